@@ -1,0 +1,17 @@
+//! The module `protfuse._core`: checks arrays, releases the interpreter and calls the core crate.
+
+mod descriptors;
+mod files;
+mod runtime;
+mod structure;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::{
+        descriptors::extract,
+        files::{format_rows, read_pssm_files, scan_pssm},
+        runtime::{RecordError, backends},
+        structure::{filter_states, matches, sov, windows},
+    };
+}

@@ -1,0 +1,69 @@
+//! Sums of outer products: `out[m][n] = sum over i of left[i][m] * right[i][n]`.
+
+use crate::simd::Real;
+use crate::{Backend, Row};
+use bytemuck::Zeroable;
+use pulp::Simd;
+
+/// One register tile: `M` columns of `left` from `first`, times `N` vectors of `right`.
+#[inline(always)]
+pub fn tile<T: Real, S: Simd, const M: usize, const N: usize, const WIDTH: usize>(
+    simd: S,
+    left: &[[T; 20]],
+    first: usize,
+    right: &[[T; WIDTH]],
+    columns: [usize; N],
+) -> [[T::Vector<S>; N]; M] {
+    let mut sums = [[T::Vector::<S>::zeroed(); N]; M];
+    for (left_row, right_row) in left.iter().zip(right) {
+        let scalars = &left_row[first..first + M];
+        let mut vectors = [T::Vector::<S>::zeroed(); N];
+        for n in 0..N {
+            vectors[n] = T::load::<S>(right_row, columns[n]);
+        }
+        for m in 0..M {
+            let scalar = T::splat(simd, scalars[m]);
+            for n in 0..N {
+                sums[m][n] = T::fma(simd, scalar, vectors[n], sums[m][n]);
+            }
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn strip<S: Simd, const M: usize, const N: usize>(
+    simd: S,
+    left: &[Row],
+    right: &[Row],
+    columns: [usize; N],
+    out: &mut [Row],
+) {
+    for first in (0..20).step_by(M) {
+        let sums = tile::<f64, S, M, N, 20>(simd, left, first, right, columns);
+        for m in 0..M {
+            for n in 0..N {
+                let lanes = f64::unpack::<S>(&sums[m][n]);
+                out[first + m][columns[n]..][..lanes.len()].copy_from_slice(lanes);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn all_strips<S: Simd>(simd: S, left: &[Row], right: &[Row], out: &mut [Row]) {
+    let lanes = S::F64_LANES;
+    if lanes == 8 {
+        // 20 is no multiple of 8: the last vector overlaps the second, so rows need no padded copy.
+        return strip::<S, 5, 3>(simd, left, right, [0, 8, 12], out);
+    }
+    for start in (0..20).step_by(5 * lanes) {
+        let columns = [0, 1, 2, 3, 4].map(|n| start + n * lanes);
+        strip::<S, 2, 5>(simd, left, right, columns, out);
+    }
+}
+
+/// Writes the 20 x 20 product of `left` transposed and `right`.
+pub fn outer_sums(backend: Backend, left: &[Row], right: &[Row], out: &mut [Row]) {
+    vectorize!(backend, |simd| all_strips(simd, left, right, out));
+}
