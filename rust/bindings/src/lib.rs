@@ -8,6 +8,9 @@ mod structure;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
     use crate::{
         descriptors::extract,
         files::{format_rows, read_pssm_files, scan_pssm},

@@ -19,6 +19,7 @@ pub fn code(letter: u8) -> usize {
         let mut column = 0;
         while column < 20 {
             codes[AMINO_ACIDS[column] as usize] = column as u8;
+            codes[AMINO_ACIDS[column].to_ascii_lowercase() as usize] = column as u8;
             column += 1;
         }
         codes

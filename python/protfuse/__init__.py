@@ -1,0 +1,89 @@
+"""Fast protein descriptors, secondary structure and structural class."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from protfuse import datasets, metrics, reference
+    from protfuse.descriptors.descriptor import Descriptor
+    from protfuse.descriptors.extraction import extract, feature_names, iter_extract
+    from protfuse.descriptors.transformer import Descriptors
+    from protfuse.errors import InputError, ModelError, ProtfuseError, SearchError
+    from protfuse.estimators.loading import load
+    from protfuse.estimators.secondary import SecondaryStructurePredictor
+    from protfuse.estimators.structural import StructuralClassifier
+    from protfuse.evaluation.protocols import evaluate, score
+    from protfuse.evaluation.result import Evaluation
+    from protfuse.io.reading import iter_read, read
+    from protfuse.language_model import encode
+    from protfuse.models.members import Member
+    from protfuse.models.result import Prediction
+    from protfuse.prediction import iter_predict, predict
+    from protfuse.profiles.search import iter_profile, profile
+    from protfuse.protein import Protein
+
+__all__ = [
+    "Descriptor",
+    "Descriptors",
+    "Evaluation",
+    "InputError",
+    "Member",
+    "ModelError",
+    "Prediction",
+    "Protein",
+    "ProtfuseError",
+    "SearchError",
+    "SecondaryStructurePredictor",
+    "StructuralClassifier",
+    "datasets",
+    "encode",
+    "evaluate",
+    "extract",
+    "feature_names",
+    "iter_extract",
+    "iter_predict",
+    "iter_profile",
+    "iter_read",
+    "load",
+    "metrics",
+    "predict",
+    "profile",
+    "read",
+    "reference",
+    "score",
+]
+
+# Each name is imported on first use: scikit-learn alone takes a second to load.
+_HOMES = {
+    "descriptors.descriptor": ("Descriptor",),
+    "descriptors.extraction": ("extract", "feature_names", "iter_extract"),
+    "descriptors.transformer": ("Descriptors",),
+    "errors": ("InputError", "ModelError", "ProtfuseError", "SearchError"),
+    "estimators.loading": ("load",),
+    "estimators.secondary": ("SecondaryStructurePredictor",),
+    "estimators.structural": ("StructuralClassifier",),
+    "evaluation.protocols": ("evaluate", "score"),
+    "evaluation.result": ("Evaluation",),
+    "io.reading": ("iter_read", "read"),
+    "language_model": ("encode",),
+    "models.members": ("Member",),
+    "models.result": ("Prediction",),
+    "prediction": ("iter_predict", "predict"),
+    "profiles.search": ("iter_profile", "profile"),
+    "protein": ("Protein",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("protfuse._core").VERSION
+    if name not in __all__:
+        raise AttributeError(f"module 'protfuse' has no attribute {name!r}")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"protfuse.{home}"), name)
+    return importlib.import_module(f"protfuse.{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__

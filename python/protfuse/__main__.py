@@ -1,0 +1,3 @@
+from protfuse.cli import main
+
+main()

@@ -1,0 +1,45 @@
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Scanned: TypeAlias = tuple[str, NDArray[np.float64], NDArray[np.float32] | None]
+
+VERSION: str
+
+class RecordError(ValueError): ...
+
+def backends() -> list[str]: ...
+def extract(
+    descriptor: str,
+    letters: Sequence[str],
+    matrices: Sequence[NDArray[np.float64]],
+    out: NDArray[np.floating],
+    first_column: int,
+    threads: int,
+    backend: str,
+) -> None: ...
+def scan_pssm(text: bytes, max_rows: int, backend: str) -> _Scanned: ...
+def read_pssm_files(
+    paths: Sequence[str], max_rows: int, threads: int, backend: str
+) -> list[_Scanned | None]: ...
+def format_rows(
+    values: NDArray[np.floating],
+    prefixes: Sequence[str],
+    suffixes: Sequence[str],
+    separator: bytes | None,
+    threads: int,
+) -> list[bytes]: ...
+def windows(
+    profile: NDArray[np.float32],
+    own: NDArray[np.float32],
+    window: int,
+    first: int,
+    out: NDArray[np.float32],
+) -> None: ...
+def filter_states(states: str) -> str: ...
+def matches(observed: str, predicted: str, state: str | None) -> tuple[float, float]: ...
+def sov(
+    observed: str, predicted: str, state: str | None, zemla: bool, tolerant: bool
+) -> tuple[float, float]: ...

@@ -1,0 +1,1 @@
+"""Reading proteins from files and objects, and writing tables."""

@@ -1,0 +1,131 @@
+"""How work is spread: over instruction sets, threads, batches and executors."""
+
+import contextlib
+import functools
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from numbers import Integral
+from typing import Any, TypeVar
+
+from protfuse import _core
+from protfuse.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+Chain = TypeVar("Chain", bound=Sized)
+
+MOST_THREADS = 1024
+TASKS_IN_FLIGHT = 256  # on an executor: enough to keep a cluster busy
+
+
+def backend() -> str:
+    """The instruction set in use: the fastest, unless `PROTFUSE_BACKEND` names another."""
+    available = _core.backends()
+    name = os.environ.get("PROTFUSE_BACKEND") or available[0]
+    if name not in available:
+        raise InputError(f"PROTFUSE_BACKEND is {name!r}; this processor has {', '.join(available)}")
+    return name
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None is one thread, -1 is every core, -2 all but one, as in scikit-learn."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"the number of jobs must be a whole number other than 0, not {n_jobs!r}")
+    if n_jobs > 0:
+        return min(int(n_jobs), MOST_THREADS)
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    # joblib, Dask and cluster schedulers give each worker its share through this variable.
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores, int(share) if share.isdecimal() else cores) + 1 + int(n_jobs))
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while any caller is inside. The setting is the whole process's."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.lock, self.callers = threading.Lock(), 0
+
+    @functools.cached_property
+    def controller(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.callers:
+                self.limit = self.controller.limit(limits=1, user_api="blas")
+            self.callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if not self.callers:
+                self.limit.restore_original_limits()
+
+
+_serial_blas = _SerialBlas()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_serial_blas.reset)
+
+
+@contextlib.contextmanager
+def thread_pool(threads: int) -> Iterator[Executor]:
+    """A pool that does not wait for running work on the way out, so that Ctrl-C is prompt."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def thread_map(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
+    """`work` on each item. BLAS is serial meanwhile, so results do not depend on `threads`."""
+    with _serial_blas, thread_pool(threads) as pool:
+        return list(ordered_map(work, items, pool, 2 * threads + 16))
+
+
+def ordered_map(
+    work: Callable[[T], R],
+    items: Iterable[T],
+    executor: Executor | None,
+    in_flight: int = TASKS_IN_FLIGHT,
+) -> Iterator[R]:
+    """Like `Executor.map`, but takes from `items` only as results are taken."""
+    if executor is None:
+        yield from map(work, items)
+        return
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            pending.append(executor.submit(work, item))
+            while pending and (len(pending) >= in_flight or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def batches(chains: Iterable[Chain], residues: int, count: int) -> Iterator[list[Chain]]:
+    """Consecutive chains, until a batch reaches `residues` or has `count` of them."""
+    batch: list[Chain] = []
+    size = 0
+    for chain in chains:
+        batch.append(chain)
+        size += len(chain)
+        if size >= residues or len(batch) >= count:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
