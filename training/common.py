@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+import protfuse as pf
+from protfuse.protein import Protein
+
 SEED = 2014
 CLASS_SETS = ("25pdb", "fc699", "1189", "640")
+WITH_PSSMS = (*CLASS_SETS, "jpred4", "cb513")
 TABLES = {
     "scope": "class/scope40.tsv.gz",
     "netsurfp": "secondary/netsurfp.tsv.gz",
@@ -32,3 +36,23 @@ def split_table(work: Path, role: str | None = None) -> pd.DataFrame:
     """Every protein with its source and its role, as `split.py` wrote them."""
     table = read_table(work / "split.tsv")
     return table if role is None else table[table.role == role]
+
+
+def proteins(data: Path, rows: pd.DataFrame, with_pssms: bool = False) -> list[Protein]:
+    """The rows of the split as proteins, with the PSSMs that their own source has for them."""
+    found = {}
+    for source in set(rows.source) & set(WITH_PSSMS) if with_pssms else ():
+        table = data / TABLES[source]
+        for protein in pf.read(table, pssm=table.with_suffix(".pssm.tar.xz")):
+            found[source, protein.id] = protein.pssm
+    return [
+        Protein(
+            row["id"],
+            row["sequence"],
+            found.get((row["source"], row["id"])),
+            label=row["class"] or None,
+            dssp=row["dssp3"] or None,
+            columns={name: row[name] for name in ("source", "sccs", "superfamily")},
+        )
+        for row in rows.to_dict("records")
+    ]

@@ -6,8 +6,8 @@ import re
 from importlib import resources
 
 from Bio.Align import substitution_matrices
-from common import BUNDLE
 
+from common import BUNDLE
 from protfuse.alphabet import AMINO_ACIDS
 from protfuse.errors import InputError
 from protfuse.io import aaindex

@@ -20,6 +20,7 @@ USUAL_REDUCTION = "HGI-EB"
 
 _CODES = np.full(256, OTHER_RESIDUE, np.uint8)
 _CODES[list(AMINO_ACIDS.encode())] = _CODES[list(AMINO_ACIDS.lower().encode())] = range(20)
+_STATE_CODES = np.array([STATES.find(chr(byte)) for byte in range(256)], np.int64)
 _COIL_SPELLINGS = str.maketrans("L-_. ", "CCCCC")
 
 
@@ -30,7 +31,7 @@ def encode(sequence: str) -> NDArray[np.uint8]:
 
 def encode_states(states: str) -> NDArray[np.int64]:
     """0, 1, 2 for H, E, C and -1 for an unknown state."""
-    return np.array([STATES.find(state) for state in states], np.int64)
+    return _STATE_CODES[np.frombuffer(states.encode(), np.uint8)]
 
 
 def decode_states(codes: NDArray[np.intp]) -> str:

@@ -3,6 +3,7 @@
 MAX_RESIDUES = 200_000  # in one chain; titin has about 35,000
 MAX_SCORE = 1e10  # of a matrix entry, so that no descriptor overflows even float32
 MAX_LAG = 200
+MAX_WINDOW = 101
 MAX_LINE_BYTES = 16 * 2**20
 MAX_RECORD_FILE_BYTES = 256 * 2**20  # unpacked, of a profile or structure file, read whole
 MAX_ARCHIVE_BYTES = 32 * 2**30  # unpacked

@@ -12,13 +12,14 @@ from typing import Any, TypeVar
 
 from protfuse import _core
 from protfuse.errors import InputError
+from protfuse.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")
 Chain = TypeVar("Chain", bound=Sized)
 
 MOST_THREADS = 1024
-TASKS_IN_FLIGHT = 256  # on an executor: enough to keep a cluster busy
+TASKS_IN_FLIGHT = 64  # on an executor; each holds its input until it is done
 
 
 def backend() -> str:
@@ -88,10 +89,14 @@ def thread_pool(threads: int) -> Iterator[Executor]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def thread_map(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
+def thread_map(
+    work: Callable[[T], R], items: Iterable[T], threads: int, progress: str | None = None
+) -> list[R]:
     """`work` on each item. BLAS is serial meanwhile, so results do not depend on `threads`."""
     with _serial_blas, thread_pool(threads) as pool:
-        return list(ordered_map(work, items, pool, 2 * threads + 16))
+        results = ordered_map(work, items, pool, 2 * threads + 4)
+        total = len(items) if isinstance(items, Sized) else None
+        return list(track(results, progress, total) if progress else results)
 
 
 def ordered_map(

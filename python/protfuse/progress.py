@@ -1,5 +1,6 @@
 """Progress bars on standard error. Only the command line turns them on."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ enabled = False
 
 
 def track(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
-    if not enabled:
+    if not enabled or threading.current_thread() is not threading.main_thread():
         return iter(items)
     from tqdm import tqdm
 

@@ -169,5 +169,5 @@ class Protein:
         If those are absent or all zero, a row is background x exp(0.3176 score), scaled to sum 1.
         """
         if self.percentages is not None and self.percentages.any():
-            return np.divide(self.percentages, 100, dtype=np.float64)
+            return np.asarray(np.divide(self.percentages, 100, dtype=np.float64))
         return tables.frequencies(self.need_pssm())

@@ -59,7 +59,7 @@ def protein(id: str, records: Iterable[tuple[int, str, str]]) -> Protein:
 def weighted_frequencies(columns: NDArray[np.uint8]) -> tuple[Floats, Floats]:
     """Each column's frequencies under Henikoff's position-based weights, and its diversity.
 
-    The diversity is the mean number of kinds of residue in a column, but at most the column's depth.
+    The diversity is the mean number of kinds of residue in a column, or its depth if that is less.
     """
     counts = np.array([np.bincount(column, minlength=21) for column in columns])
     counts[:, OTHER_RESIDUE] = 0

@@ -49,6 +49,11 @@ _FOREIGN = {
 }
 
 
+def signature(head: str) -> Parser | None:
+    """The parser of a format that has a mark of its own in its first lines."""
+    return next((parser for pattern, parser in _PATTERNS if pattern.search(head)), None)
+
+
 def parse(source: Source, hints: Hints) -> Iterable[Protein]:
     """The proteins in one file that is not an archive."""
     if checkpoint.is_legacy(source.head):
@@ -58,14 +63,13 @@ def parse(source: Source, hints: Hints) -> Iterable[Protein]:
             raise InputError(cause)
     if source.is_archive():
         raise InputError("it is an archive inside an archive")
-    head = re.sub("\r\n?", "\n", source.head.decode("utf-8-sig", "replace"))
+    head = source.first_lines()
     if not head.strip():
         raise UnknownFormatError("it is empty")
     if fasta.starts(head):
         return fasta.parse(source, hints.role)
-    for pattern, parser in _PATTERNS:
-        if pattern.search(head):
-            return parser(source)
+    if parser := signature(head):
+        return parser(source)
     if matrix.starts(head):
         return matrix.bare(source, hints.columns)
     if header := table.find_header(head):

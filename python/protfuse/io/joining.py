@@ -1,4 +1,4 @@
-"""Matching PSSMs and secondary structures to proteins: by id, else by sequence, never by position."""
+"""Matching PSSMs and secondary structures to proteins: by id or sequence, never by position."""
 
 import os
 import pickle

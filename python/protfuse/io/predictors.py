@@ -21,7 +21,7 @@ def _chains(residues: Iterable[Residue]) -> Iterator[Protein]:
                 raise InputError(f"line {line}: position {position} where {expected} belongs")
             if len(letter) != 1 or len(state) != 1:
                 raise InputError(f"line {line}: the residue and its state must be single letters")
-        sequence, states = ("".join(row[column] for row in rows) for column in (3, 4))
+        sequence, states = "".join(row[3] for row in rows), "".join(row[4] for row in rows)
         yield protein_at(rows[0][0], name, sequence=sequence, sse=states)
 
 

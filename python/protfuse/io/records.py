@@ -26,7 +26,7 @@ def protein_at(line: int, id: str, **fields: Any) -> Protein:
 
 
 def _is_nucleotides(sequence: str) -> bool:
-    """Nearly all A, C, G, T, U and N, with three kinds of base; the rest IUPAC's ambiguity codes."""
+    """Nearly all A, C, G, T, U and N, with three kinds of base; the rest ambiguity codes."""
     if len(sequence) < SHORTEST_NUCLEOTIDE_SEQUENCE or "L" in sequence or "E" in sequence:
         return False
     letters = set(sequence)

@@ -80,6 +80,10 @@ class Source:
     def id(self) -> str:
         return file_id(self.name)
 
+    def first_lines(self) -> str:
+        """Enough text to tell the format by."""
+        return re.sub("\r\n?", "\n", self.head.decode("utf-8-sig", "replace"))
+
     def stream(self) -> IO[bytes]:
         return io.BufferedReader(_Rewound(self.head, self.rest), 2**16)
 

@@ -22,6 +22,7 @@ SPELLINGS = {
     "label": "class structuralclass actualstructuralclass scopclass classlabel label sccs",
     "sse": "sse psipredprediction psipred secondarystructure ss ss3",
     "dssp": "dssp8 sst8 dssp dssp3 sst3",
+    "predicted": "predicted prediction predictedclass predictedlabel pred",
 }
 NO_VALUE = {"", "NA", "N/A", "#N/A", "n/a", "nan", "NaN", "null", "NULL", "None"}
 
@@ -107,7 +108,7 @@ def unescape(cell: str) -> str:
 def proteins(
     headings: Sequence[str], numbered_rows: Iterable[tuple[int, Sequence[str]]], name: str
 ) -> Iterator[Protein]:
-    columns = roles(headings)
+    columns = {role: i for role, i in roles(headings).items() if role != "predicted"}
     if not columns.keys() & {"sequence", "sse", "dssp"}:
         raise InputError(
             f"no column is headed 'sequence' (there are {', '.join(map(repr, headings))})"

@@ -81,15 +81,18 @@ def write_features(
             comments = [f" # {quote(protein.id, safe='|/+=')}\n" for protein in proteins]
             file.writelines(_core.format_rows(values, labels, comments, None, threads))
     else:
-        separator = SEPARATORS[format]
-        # The header waits for the first rows, so that bad input leaves no output at all.
-        header = [line(["id", *names], separator)]
-        for proteins, values in batches:
-            ids, ends = [cell(p.id, separator) for p in proteins], ["\n"] * len(proteins)
-            file.writelines(
-                header + _core.format_rows(values, ids, ends, separator.encode(), threads)
-            )
-            header = []
+        write_delimited(batches, names, file, SEPARATORS[format], threads)
+
+
+def write_delimited(
+    batches: Batches, names: list[str] | None, file: BinaryIO, separator: str, threads: int = 1
+) -> None:
+    # The header waits for the first rows, so that bad input leaves no output at all.
+    header = [line(["id", *names], separator)] if names else []
+    for proteins, values in batches:
+        ids, ends = [cell(p.id, separator) for p in proteins], ["\n"] * len(proteins)
+        file.writelines(header + _core.format_rows(values, ids, ends, separator.encode(), threads))
+        header = []
 
 
 def _libsvm_label(label: str | None) -> str:

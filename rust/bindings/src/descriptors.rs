@@ -13,12 +13,12 @@ pub enum Output<'py> {
     Single(PyReadwriteArray2<'py, f32>),
 }
 
-/// Fills `out[:, first_column:]` with one descriptor, given as JSON, of every chain.
+/// Fills `out[:, first_column:]` with the descriptors, a JSON list, of every chain.
 ///
-/// Either list may be empty if the descriptor does not read it.
+/// Either list may be empty if the descriptors do not read it.
 #[pyfunction]
 pub fn extract(
-    descriptor: &str,
+    descriptors: &str,
     letters: Vec<PyBackedStr>,
     matrices: Vec<PyReadonlyArray2<f64>>,
     out: Output,
@@ -26,7 +26,7 @@ pub fn extract(
     threads: usize,
     backend: &str,
 ) -> PyResult<()> {
-    let descriptor: Descriptor = serde_json::from_str(descriptor)
+    let descriptors: Vec<Descriptor> = serde_json::from_str(descriptors)
         .map_err(|error| PyValueError::new_err(error.to_string()))?;
     let chain = |index: usize| {
         let matrix = matrices.get(index).map_or(Some(&[][..]), runtime::rows);
@@ -38,13 +38,13 @@ pub fn extract(
     };
     let chains = (0..letters.len().max(matrices.len())).map(chain).collect::<PyResult<Vec<_>>>()?;
     match out {
-        Output::Double(out) => fill(&descriptor, &chains, out, first_column, threads, backend),
-        Output::Single(out) => fill(&descriptor, &chains, out, first_column, threads, backend),
+        Output::Double(out) => fill(&descriptors, &chains, out, first_column, threads, backend),
+        Output::Single(out) => fill(&descriptors, &chains, out, first_column, threads, backend),
     }
 }
 
 fn fill<T: batch::Output + Element>(
-    descriptor: &Descriptor,
+    descriptors: &[Descriptor],
     chains: &[Chain],
     mut out: PyReadwriteArray2<T>,
     first_column: usize,
@@ -52,15 +52,16 @@ fn fill<T: batch::Output + Element>(
     backend: &str,
 ) -> PyResult<()> {
     let (py, backend) = (out.py(), runtime::backend(backend)?);
+    let width = descriptors.iter().map(Descriptor::width).sum();
     let room = out.shape()[1].saturating_sub(first_column);
-    if !out.is_c_contiguous() || out.shape()[0] != chains.len() || room < descriptor.width() {
-        return Err(PyValueError::new_err("the output does not fit the chains and the descriptor"));
+    if !out.is_c_contiguous() || out.shape()[0] != chains.len() || room < width {
+        return Err(PyValueError::new_err("the output does not fit the chains and descriptors"));
     }
     let out = out.as_slice_mut()?;
     runtime::run(
         py,
         threads,
-        |workers| batch::extract(descriptor, backend, chains, out, first_column, workers),
+        |workers| batch::extract(descriptors, backend, chains, out, first_column, workers),
         |error| match error {
             batch::Error::Chain { index, cause } => RecordError::new_err((index, cause)),
             batch::Error::Interrupted => PyKeyboardInterrupt::new_err(()),

@@ -54,8 +54,7 @@ pub fn sov(
     predicted: &str,
     state: Option<char>,
     zemla: bool,
-    tolerant: bool,
 ) -> (f64, f64) {
     let definition = if zemla { scores::Sov::Zemla } else { scores::Sov::Rost };
-    scores::sov(&letters(observed), &letters(predicted), definition, state, tolerant)
+    scores::sov(&letters(observed), &letters(predicted), definition, state)
 }

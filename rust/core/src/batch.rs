@@ -1,5 +1,6 @@
-//! One descriptor over many chains, written straight into the columns of a shared output.
+//! Descriptors over many chains, written straight into the columns of a shared output.
 
+use crate::descriptor::compute_all;
 use crate::parallel::{Interrupted, Workers};
 use crate::{Backend, Chain, Descriptor};
 use std::cmp::Reverse;
@@ -37,11 +38,11 @@ impl Output for f32 {
     }
 }
 
-/// `out` has one row for each chain; the descriptor fills its columns from `first_column` on.
+/// `out` has one row for each chain; the descriptors fill its columns from `first_column` on.
 ///
 /// Each chain is computed by one thread, so the values do not depend on the number of threads.
 pub fn extract<T: Output>(
-    descriptor: &Descriptor,
+    descriptors: &[Descriptor],
     backend: Backend,
     chains: &[Chain],
     mut out: &mut [T],
@@ -49,7 +50,7 @@ pub fn extract<T: Output>(
     workers: Workers,
 ) -> Result<(), Error> {
     let row_length = out.len().checked_div(chains.len()).unwrap_or(0);
-    let columns = first_column..first_column + descriptor.width();
+    let columns = first_column..first_column + descriptors.iter().map(Descriptor::width).sum::<usize>();
 
     let (mut jobs, mut start, mut residues) = (Vec::new(), 0, 0);
     for (end, chain) in (1..).zip(chains) {
@@ -66,7 +67,7 @@ pub fn extract<T: Output>(
     let failures = workers.map(jobs, |(_, indices, rows)| {
         let mut spare = Vec::new();
         indices.zip(rows.chunks_mut(row_length.max(1))).find_map(|(index, row)| {
-            let write = |out: &mut [f64]| descriptor.compute(backend, chains[index], out);
+            let write = |out: &mut [f64]| compute_all(descriptors, backend, chains[index], out);
             T::fill(&mut row[columns.clone()], &mut spare, write).err().map(|cause| (index, cause))
         })
     });

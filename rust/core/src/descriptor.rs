@@ -279,7 +279,10 @@ impl Descriptor {
     /// Writes `width()` values, or says what is wrong with the chain.
     pub fn compute(&self, backend: Backend, chain: Chain, out: &mut [f64]) -> Result<(), String> {
         assert_eq!(out.len(), self.width());
-        check_entries(backend, chain.matrix)?;
+        compute_all(std::slice::from_ref(self), backend, chain, out)
+    }
+
+    fn describe(&self, backend: Backend, chain: Chain, out: &mut [f64]) -> Result<(), String> {
         let mut made: Vec<Row> = Vec::new();
         if let Some(table) = &self.substitution {
             if let (Kernel::Bigram { lag, normalize }, false) = (&self.kernel, self.sigmoid) {
@@ -300,6 +303,22 @@ impl Descriptor {
         self.kernel.compute(backend, chain, out);
         Ok(())
     }
+}
+
+/// Several descriptors of one chain, side by side, while its matrix is in cache.
+pub fn compute_all(
+    descriptors: &[Descriptor],
+    backend: Backend,
+    chain: Chain,
+    mut out: &mut [f64],
+) -> Result<(), String> {
+    check_entries(backend, chain.matrix)?;
+    for descriptor in descriptors {
+        let (part, rest) = out.split_at_mut(descriptor.width());
+        descriptor.describe(backend, chain, part)?;
+        out = rest;
+    }
+    Ok(())
 }
 
 fn check_entries(backend: Backend, matrix: &[Row]) -> Result<(), String> {

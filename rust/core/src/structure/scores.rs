@@ -25,13 +25,12 @@ pub fn matches(observed: &[char], predicted: &[char], state: Option<char>) -> (f
     (pairs.clone().filter(|(a, b)| a == b).count() as f64, pairs.count() as f64)
 }
 
-/// Segment overlap. Without `tolerant`, the allowance for shifted ends (delta) is zero.
+/// Segment overlap.
 pub fn sov(
     observed: &[char],
     predicted: &[char],
     definition: Sov,
     state: Option<char>,
-    tolerant: bool,
 ) -> (f64, f64) {
     let masked = observed.iter().zip(predicted).map(|(&a, &b)| if a == UNKNOWN { a } else { b });
     let predicted: Vec<_> = segments(&masked.collect::<Vec<_>>()).collect();
@@ -41,7 +40,7 @@ pub fn sov(
         let overlapping = predicted[first..].iter().take_while(|guess| guess.start < truth.end);
         let mut partners = 0;
         for guess in overlapping.filter(|guess| guess.state == truth.state) {
-            sum += overlap(&truth, guess, definition, tolerant) * truth.length() as f64;
+            sum += overlap(&truth, guess, definition) * truth.length() as f64;
             partners += 1;
         }
         divisor += truth.length() * if definition == Sov::Zemla { partners.max(1) } else { 1 };
@@ -49,12 +48,11 @@ pub fn sov(
     (sum, divisor as f64)
 }
 
-fn overlap(truth: &Segment<char>, guess: &Segment<char>, definition: Sov, tolerant: bool) -> f64 {
+fn overlap(truth: &Segment<char>, guess: &Segment<char>, definition: Sov) -> f64 {
     let shared = truth.end.min(guess.end) - truth.start.max(guess.start);
     let extent = truth.end.max(guess.end) - truth.start.min(guess.start);
     let allowance = (extent - shared).min(shared).min(truth.length() / 2);
     let delta = match definition {
-        _ if !tolerant => 0,
         Sov::Rost => allowance,
         Sov::Zemla => allowance.min(guess.length() / 2),
     };
@@ -68,8 +66,8 @@ mod tests {
     #[test]
     fn a_split_helix_counts_once_for_rost_and_twice_for_zemla() {
         let [observed, predicted] = ["HHHH", "HCHH"].map(|s| s.chars().collect::<Vec<_>>());
-        assert_eq!(sov(&observed, &predicted, Sov::Rost, None, true), (6.0, 4.0));
-        assert_eq!(sov(&observed, &predicted, Sov::Zemla, None, true), (4.0, 8.0));
+        assert_eq!(sov(&observed, &predicted, Sov::Rost, None), (6.0, 4.0));
+        assert_eq!(sov(&observed, &predicted, Sov::Zemla, None), (4.0, 8.0));
         assert_eq!(matches(&observed, &predicted, None), (3.0, 4.0));
     }
 }

@@ -1,0 +1,99 @@
+"""`protfuse evaluate`."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from protfuse.cli import options as shared
+from protfuse.cli.options import option
+
+_FOR_TRAINING = ("preset", "member", "test", "folds", "jackknife", "search", "sse_model")
+
+
+@click.command(short_help="Score a method on proteins it has not seen.")
+@shared.paths
+@option("--test", metavar="PATH", help="Train on IN and test on these; --pssm serves both.")
+@option("--test-pssm", metavar="PATH", multiple=True, help="Profiles for --test only.")
+@option("--test-sse", metavar="PATH", multiple=True, help="Secondary structures for --test only.")
+@option("-k", "--folds", type=int, help="Cross-validate IN.  [default: 10; for huang, 3]")
+@option("--jackknife", is_flag=True, help="Leave out one protein, or one group, at a time.")
+@option("--groups", metavar="COLUMN", help="What stays in one fold: a column, or 'mmseqs'.")
+@option(
+    "--overlap",
+    type=click.Choice(["15-mer", "mmseqs", "none"]),
+    default="15-mer",
+    help="What counts as a near copy in training.",
+)
+@option("--predictions", metavar="PATH", help="Score another tool's predictions for IN.")
+@option("--model", metavar="FILE", help="Score a saved model, or 'bundled', on IN.")
+@option("--train", metavar="PATH", help="What that tool or model was trained on.")
+@option("--json", is_flag=True, help="Write JSON; so does an output ending in .json.")
+@option("-o", "--output", metavar="FILE", help="[default: stdout]")
+@option("--report", metavar="FILE.html", help="Also write a page with the confusion matrix.")
+@shared.model
+@shared.evidence
+@shared.jobs
+def evaluate(**options: Any) -> None:
+    """Give scores with intervals, with and without test proteins that have a copy in training.
+
+    \b
+      protfuse evaluate set.tsv --pssm pssms/ --preset nanni --groups mmseqs
+      protfuse evaluate train.tsv --test test.tsv --preset fusion-sse --report scores.html
+      protfuse evaluate test.tsv --predictions theirs.tsv --train their_training.fasta
+    """
+    from protfuse.io.writing import open_output
+
+    shared.check_outputs(options, "output", "report")
+    settings = {
+        "groups": options["groups"],
+        "overlap": None if options["overlap"] == "none" else options["overlap"],
+        "n_jobs": shared.n_jobs(options),
+        "random_state": options["seed"],
+    }
+    is_trained = options["predictions"] or options["model"]
+    result = (_score if is_trained else _train_and_score)(options, settings)
+    as_json = options["json"] or (options["output"] or "").lower().endswith(".json")
+    with open_output(options["output"]) as file:
+        file.write(f"{result.to_json() if as_json else result}\n".encode())
+    if options["report"]:
+        with open_output(options["report"]) as file:
+            file.write(result.to_html().encode())
+
+
+def _train_and_score(options: shared.Options, settings: shared.Options) -> Any:
+    from protfuse.evaluation import protocols
+    from protfuse.io.reading import read
+
+    if sum([bool(options["test"]), options["folds"] is not None, options["jackknife"]]) > 1:
+        raise click.UsageError("give only one of --test, --folds and --jackknife")
+    if options["train"]:
+        raise click.UsageError("--train goes with --predictions or --model")
+    estimator, reading = shared.estimator(options), shared.reading(options)
+    proteins = read(options["paths"], **reading)
+    reading |= {role: options[f"test_{role}"] or options[role] for role in ("pssm", "sse")}
+    test = read(options["test"], **reading) if options["test"] else None
+    folds = protocols.JACKKNIFE if options["jackknife"] else options["folds"]
+    return protocols.evaluate(estimator, proteins, test, folds=folds, **settings)
+
+
+def _score(options: shared.Options, settings: shared.Options) -> Any:
+    from protfuse.alphabet import USUAL_REDUCTION
+    from protfuse.evaluation import protocols
+    from protfuse.io.reading import read
+    from protfuse.models import storage
+    from protfuse.prediction import predict
+
+    if any(options[name] for name in _FOR_TRAINING) or (
+        options["predictions"] and options["model"]
+    ):
+        raise click.UsageError("--predictions and --model go alone, without options for training")
+    proteins, model = read(options["paths"], **shared.reading(options)), None
+    if not (predictions := options["predictions"]):
+        model = None if options["model"] == "bundled" else storage.load(options["model"])
+        # Given states would be scored as if they were predicted.
+        inputs = proteins if model else [replace(protein, sse=None) for protein in proteins]
+        predictions = predict(inputs, model, n_jobs=settings["n_jobs"])
+    reduction = options["reduction"] or getattr(model, "reduction", USUAL_REDUCTION)
+    train = read(options["train"]) if options["train"] else None
+    return protocols.score(proteins, predictions, train, reduction=reduction, **settings)

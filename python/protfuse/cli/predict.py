@@ -1,0 +1,86 @@
+"""`protfuse predict`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import click
+
+from protfuse.cli import options as shared
+from protfuse.cli.options import option
+from protfuse.errors import InputError
+from protfuse.limits import MAX_REPORT_PROTEINS
+
+FORMATS = ("tsv", "csv", "ss2", "horiz")
+
+
+@click.command(short_help="Predict structural class and secondary structure.")
+@shared.paths
+@option("-o", "--output", metavar="FILE", help="The ending picks the format.  [default: stdout]")
+@option("--format", type=click.Choice(FORMATS), help="For ss2 and horiz, -o may be a folder.")
+@option("--report", metavar="FILE.html", help="Also write a page to look at.")
+@option("--model", metavar="FILE", help="A model from `train`.  [default: the bundled ones]")
+@option("--esm", is_flag=True, help="Use ESM-2: the most accurate, and slow (extra: esm).")
+@option("--esm-weights", metavar="FOLDER", help="The same, with a local copy of the weights.")
+@shared.evidence
+@option("--db", metavar="DB", help="Make the PSSMs that are lacking, as `profile` does.")
+@shared.search
+@shared.jobs
+@shared.scheduler
+def predict(**options: Any) -> None:
+    """Predict each protein's structural class and secondary structure.
+
+    IN is a file, folder or archive in any known format, or - for standard input. The bundled
+    models use the best evidence that each protein has; the column `evidence` says which.
+
+    \b
+      protfuse predict proteins.fasta
+      protfuse predict proteins.fasta --pssm pssms/ -o out.tsv --report out.html
+    """
+    from protfuse.io.reading import iter_read
+    from protfuse.io.writing import open_output, output_format
+    from protfuse.prediction import iter_predict
+    from protfuse.report import pages, text
+
+    format = output_format(options["output"], options["format"], FORMATS)
+    shared.check_outputs(options, "output", "report")
+    classes: list[Any] = []
+    records: list[dict[str, Any]] = []
+
+    def recorded(predictions: Iterable[Any]) -> Iterator[Any]:
+        for prediction in predictions:
+            classes[:] = prediction.probabilities
+            records.append(pages.record(prediction))
+            yield prediction
+
+    with shared.executor(options["scheduler"]) as executor:
+        running: shared.Options = {"n_jobs": shared.n_jobs(options), "executor": executor}
+        proteins = iter_read(options["paths"], **shared.reading(options))
+        if options["report"]:
+            proteins = _few_enough(proteins)
+        if options["db"]:
+            proteins = _with_profiles(proteins, options, running)
+        esm = options["esm_weights"] or options["esm"]
+        predictions = iter_predict(proteins, options["model"], esm=esm, **running)
+        text.write(
+            recorded(predictions) if options["report"] else predictions, options["output"], format
+        )
+    if options["report"]:
+        with open_output(options["report"]) as file:
+            file.write(pages.prediction_page(classes, records).encode())
+
+
+def _few_enough(proteins: Iterator[Any]) -> Iterator[Any]:
+    """Reads ahead, so that too many are refused before any is predicted."""
+    held = []
+    for protein in proteins:
+        held.append(protein)
+        if len(held) > MAX_REPORT_PROTEINS:
+            raise InputError(f"a report holds at most {MAX_REPORT_PROTEINS:,} proteins")
+    return iter(held)
+
+
+def _with_profiles(proteins: Any, options: shared.Options, running: shared.Options) -> Any:
+    from protfuse.profiles.search import iter_profile
+
+    settings = {name: options[name] for name in ("iterations", "evalue", "cache")}
+    return iter_profile(proteins, options["db"], keep_existing=True, **settings, **running)

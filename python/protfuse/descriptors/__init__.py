@@ -1,0 +1,1 @@
+"""Fixed-length descriptors: their catalogue, their options and their extraction."""

@@ -1,0 +1,68 @@
+"""Descriptors as a step of a scikit-learn pipeline."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from protfuse.descriptors.descriptor import DescriptorsLike, as_descriptors
+from protfuse.descriptors.extraction import Features, extract, feature_names
+from protfuse.errors import InputError
+
+
+class Descriptors(TransformerMixin, BaseEstimator):
+    """`extract` as a scikit-learn transformer. It learns nothing, so it needs no `fit`.
+
+    A descriptor's options are parameters too, such as `pssm.autocovariance__max_lag`.
+
+    Args:
+        descriptors: Names or `Descriptor` objects.
+        n_jobs: Threads; -1 for all cores.
+        dtype: float64 or float32.
+    """
+
+    def __init__(
+        self,
+        descriptors: DescriptorsLike = ("seq.aac",),
+        n_jobs: int | None = None,
+        dtype: DTypeLike = np.float64,
+    ) -> None:
+        self.descriptors = descriptors
+        self.n_jobs = n_jobs
+        self.dtype = dtype
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        as_descriptors(self.descriptors)
+        return self
+
+    def transform(self, X: Any) -> Features:
+        return extract(X, self.descriptors, self.n_jobs, dtype=self.dtype)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        return np.array(feature_names(self.descriptors), object)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep=False)
+        try:
+            chosen = as_descriptors(self.descriptors) if deep else []
+        except (InputError, TypeError):  # parameters are checked by `fit`, not here
+            chosen = []
+        return params | {f"{d.name}__{o}": value for d in chosen for o, value in d.options.items()}
+
+    def set_params(self, **params: Any) -> Self:
+        super().set_params(**{key: value for key, value in params.items() if "__" not in key})
+        for key in (key for key in params if "__" in key):
+            name, _, option = key.partition("__")
+            chosen = as_descriptors(self.descriptors)
+            if name not in (descriptor.name for descriptor in chosen):
+                raise InputError(f"{name!r} is not among {', '.join(map(str, chosen))}")
+            change = {option: params[key]}
+            self.descriptors = [d.with_options(**change) if d.name == name else d for d in chosen]
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        return tags

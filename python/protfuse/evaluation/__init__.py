@@ -1,0 +1,1 @@
+"""Scoring models honestly: held-out predictions, intervals, and overlap with training."""

@@ -1,0 +1,80 @@
+"""What an ensemble is to be made of, before it is trained."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+
+from protfuse import tables
+from protfuse.descriptors.descriptor import Descriptor, as_descriptors
+from protfuse.errors import InputError
+from protfuse.presets import CLASS_PRESETS
+
+MANY_MATRICES = "smr25."
+
+
+def check_positive(name: str, value: object) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+        raise InputError(f"{name} must be a positive number, not {value!r}")
+
+
+@dataclass(frozen=True)
+class Member:
+    """One voice in the sum rule.
+
+    Args:
+        descriptor: A name or a `Descriptor`. `"smr25.bigram"` is 25 SVMs, one for each of 25
+            substitution matrices, whose sum is standardised again.
+        weight: Its weight in the sum.
+        C: The SVM's cost. By default 1000 for `sse.*`, else 4.
+        gamma: The kernel's width. By default 0.1 for `sse.*`, else 1 / (2 x the sum of the scaled
+            features' variances).
+    """
+
+    descriptor: str | Descriptor
+    weight: float = 1.0
+    C: float | None = None
+    gamma: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("weight", "C", "gamma"):
+            if (value := getattr(self, name)) is not None or name == "weight":
+                check_positive(f"{self.descriptor}: {name}", value)
+
+    def descriptors(self) -> list[Descriptor]:
+        """One for each of its SVMs."""
+        if isinstance(self.descriptor, Descriptor):
+            return [self.descriptor]
+        if not self.descriptor.startswith(MANY_MATRICES):
+            return [Descriptor(self.descriptor)]
+        name = "smr." + self.descriptor.removeprefix(MANY_MATRICES)
+        return [Descriptor(name, matrix=matrix) for matrix in tables.diverse_matrices()]
+
+
+MembersLike = (
+    str
+    | Mapping[str | Descriptor, float]
+    | Iterable[str | Descriptor | Member | tuple[str | Descriptor, float]]
+)
+
+
+def as_members(preset: str, given: MembersLike | None) -> list[Member]:
+    if given is None:
+        if not isinstance(preset, str) or preset not in CLASS_PRESETS:
+            raise InputError(f"unknown preset {preset!r}; choose from {', '.join(CLASS_PRESETS)}")
+        return [Member(*pair) for pair in CLASS_PRESETS[preset].items()]
+    members = []
+    listed = given.items() if isinstance(given, Mapping) else given
+    for item in [listed] if isinstance(listed, str) else listed:
+        if isinstance(item, Member):
+            members.append(item)
+            continue
+        name, weight = item if isinstance(item, tuple | list) else (item, 1.0)
+        if isinstance(name, str) and name.startswith(MANY_MATRICES):
+            members.append(Member(name, weight))
+        else:
+            members += [Member(descriptor, weight) for descriptor in as_descriptors([name])]
+    names = [str(member.descriptor) for member in members]
+    if not names or len(set(names)) < len(names):
+        raise InputError("an ensemble needs at least one member, and none twice")
+    return members

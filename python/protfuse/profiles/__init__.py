@@ -1,0 +1,1 @@
+"""Making PSSMs with PSI-BLAST."""

@@ -1,0 +1,1 @@
+"""Showing results: tables, PSIPRED's formats and HTML pages."""
