@@ -1,6 +1,6 @@
 """Train one secondary-structure network. Progress is judged on training-side chains only.
 
-Train them in this order: sequence, esm, pssm.
+Train them in this order: start, sequence, esm, pssm.
 """
 
 from collections.abc import Sequence
@@ -10,17 +10,19 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from common import SEED, WITH_PSSMS, command_line, proteins, read_table, split_table
+from common import CLASS_SETS, SEED, command_line, proteins, read_table, split_table
 from embed import encoded
-from protfuse import language_model
+from protfuse import language_model, tables
 from protfuse.alphabet import encode_states
 from protfuse.models.network import Network, inputs
 from protfuse.protein import Protein
 from torch_network import Example, TorchNetwork, export, predict, train
 
+PROFILED = ("jpred4", "25pdb")  # not the three sets that the papers test on
 DEEP = (1, 1, 2, 3, 4, 1, 2, 4, 8, 16, 1, 2)
 SHALLOW = (1, 2, 4)
-SHAPES = {"sequence": (21, DEEP), "pssm": (41, DEEP), "esm": (640, SHALLOW)}
+SUBSTITUTIONS = tables.frequencies(tables.named("blosum62"))
+SHAPES = {"start": (21, DEEP), "sequence": (21, DEEP), "pssm": (41, DEEP), "esm": (640, SHALLOW)}
 
 
 def target(states: str | None) -> NDArray[np.float16]:
@@ -59,8 +61,23 @@ def set_aside(chains: list[Protein]) -> tuple[list[Protein], list[Protein]]:
     return [chain for chain in chains if chain.columns["superfamily"] not in superfamilies], held
 
 
-def sequence_network(data: Path, work: Path, rng: np.random.Generator) -> TorchNetwork:
-    """Each epoch shows every chain once: itself, or one of its Swiss-Prot relatives."""
+def mutated(
+    letters: NDArray[np.float16], rate: float, rng: np.random.Generator
+) -> NDArray[np.float16]:
+    """One-hot rows, some replaced by a residue that BLOSUM62 expects in their place."""
+    chosen = np.flatnonzero((rng.random(len(letters)) < rate) & letters[:, :20].any(axis=1))
+    chances = SUBSTITUTIONS[letters[chosen].argmax(axis=1)]
+    drawn = (chances.cumsum(axis=1) > rng.random((len(chosen), 1))).argmax(axis=1)
+    letters[chosen] = np.eye(21)[drawn]
+    return letters
+
+
+def sequence_network(data: Path, work: Path, rng: np.random.Generator, start: bool) -> TorchNetwork:
+    """Each epoch shows every chain once: itself, or one of its Swiss-Prot relatives.
+
+    The first pass learns quickly but memorises; the second, with mutations and a strong decay,
+    keeps what holds for new chains.
+    """
     table = split_table(work, "train").query("dssp3 != ''")
     validation = table[table.source == "netsurfp"].sample(250, random_state=SEED)
     families = {chain.id: [chain] for chain in proteins(data, table.drop(validation.index))}
@@ -69,11 +86,20 @@ def sequence_network(data: Path, work: Path, rng: np.random.Generator) -> TorchN
 
     def draw_epoch() -> list[Example]:
         drawn = [family[rng.integers(len(family))] for family in families.values()]
-        return [example(chain, "sequence") for chain in drawn]
+        examples = [example(chain, "sequence") for chain in drawn]
+        if start:
+            return examples
+        # The fewer relatives a chain has, the more often the same letters would come back.
+        rates = (0.03 + 0.15 / len(family) for family in families.values())
+        return [(mutated(x, rate, rng), y) for (x, y), rate in zip(examples, rates, strict=True)]
 
-    network = TorchNetwork(*SHAPES["sequence"])
     held = [example(chain, "sequence") for chain in proteins(data, validation)]
-    train(network, draw_epoch, held, epochs=14, rate=3e-3, rng=rng)
+    if start:
+        network = TorchNetwork(*SHAPES["start"])
+        train(network, draw_epoch, held, epochs=14, rate=3e-3, rng=rng)
+    else:
+        network = load(work, "start")
+        train(network, draw_epoch, held, epochs=6, rate=3e-3, rng=rng, decay=0.8)
     return network
 
 
@@ -81,7 +107,7 @@ def esm_network(
     chains: list[Protein], rng: np.random.Generator, epochs: int = 4
 ) -> tuple[TorchNetwork, list[Example]]:
     """A head on the embeddings of those chains that have states; and its validation set."""
-    labelled = [chain for chain in chains if chain.dssp]
+    labelled = [c for c in chains if c.dssp and c.columns["source"] not in CLASS_SETS]
     examples, held = ([example(c, "esm") for c in part] for part in set_aside(labelled))
     network = TorchNetwork(examples[0][0].shape[1], SHALLOW, dropout=0.2)
     train(network, lambda: examples, held, epochs, rate=2e-3, rng=rng, decay=0.5)
@@ -94,7 +120,7 @@ def pssm_network(data: Path, work: Path, rng: np.random.Generator) -> TorchNetwo
     Few chains have both a PSSM and observed states, so the ESM-2 network labels the rest, and
     softens the labels of those. These targets are model-labelled.
     """
-    chains = [chain for chain in training_side(data, work, WITH_PSSMS) if chain.pssm is not None]
+    chains = [chain for chain in training_side(data, work, PROFILED) if chain.pssm is not None]
     chains, validation = set_aside(encoded(work, chains))
     teacher, examples = load(work, "esm").eval(), []
     for chain in chains:
@@ -121,9 +147,10 @@ def main() -> None:
     rng = np.random.default_rng(SEED)
     if args.evidence == "esm":
         network, _ = esm_network(encoded(args.work, training_side(args.data, args.work)), rng)
+    elif args.evidence == "pssm":
+        network = pssm_network(args.data, args.work, rng)
     else:
-        build = sequence_network if args.evidence == "sequence" else pssm_network
-        network = build(args.data, args.work, rng)
+        network = sequence_network(args.data, args.work, rng, args.evidence == "start")
     torch.save(network.state_dict(), args.work / f"{args.evidence}.pt")
 
 

@@ -101,14 +101,14 @@ class Protein:
                 raise InputError(f"it has {length} residues but its {name} has {len(value)}")
 
     @classmethod
-    def _checked_already(
+    def _from_scan(
         cls,
         id: str,
         sequence: str | None,
         pssm: NDArray[np.float64],
         percentages: NDArray[np.floating] | None,
     ) -> "Protein":
-        """Wrap a profile that Rust checks. A second check would cost as much as reading it."""
+        """Wrap the scanner's output, which is sound. A check would cost as much as the scan."""
         self = cls.__new__(cls)
         self.id, self.sequence, self.pssm, self.percentages = id, sequence, pssm, percentages
         self.sse = self.label = self.dssp = self.encoding = None

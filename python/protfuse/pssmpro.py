@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protfuse.descriptors.catalogue import POSSUM
+from protfuse.descriptors.computing import Features
 from protfuse.descriptors.descriptor import Descriptor
-from protfuse.descriptors.extraction import Features, extract, iter_extract
+from protfuse.descriptors.extraction import extract, iter_extract
 from protfuse.errors import InputError
 from protfuse.io import reading, writing
 from protfuse.io.records import protein_at

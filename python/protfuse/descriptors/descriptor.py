@@ -110,6 +110,11 @@ def as_descriptors(given: DescriptorsLike) -> list[Descriptor]:
     return found
 
 
+def meaning_of_strings(chosen: Iterable[Descriptor]) -> str:
+    """A bare string is a protein's states if nothing else is needed, and otherwise its sequence."""
+    return "sse" if all(d.representation == "sse" for d in chosen) else "sequence"
+
+
 @functools.lru_cache(maxsize=256)
 def labels(descriptor: Descriptor) -> list[str]:
     """The names of its values."""

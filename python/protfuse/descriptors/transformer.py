@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from protfuse.descriptors.computing import Features
 from protfuse.descriptors.descriptor import DescriptorsLike, as_descriptors
-from protfuse.descriptors.extraction import Features, extract, feature_names
+from protfuse.descriptors.extraction import extract, feature_names
 from protfuse.errors import InputError
 
 

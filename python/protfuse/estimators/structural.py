@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from protfuse import language_model, parallel
-from protfuse.descriptors.descriptor import Descriptor
+from protfuse.descriptors.descriptor import Descriptor, meaning_of_strings
 from protfuse.errors import InputError, warn
 from protfuse.estimators.calibration import softmax_factors
 from protfuse.estimators.folds import inner_folds
@@ -69,7 +69,10 @@ class StructuralClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, groups: Sequence[Any] | None = None) -> Self:
         """Train. Proteins of one group stay in one of the folds that calibrate and search."""
-        proteins = as_proteins(X, self._meaning_of_strings(self._descriptors()))
+        is_given = self.sse_model in (None, "auto")
+        proteins = as_proteins(
+            X, meaning_of_strings(self._descriptors()) if is_given else "sequence"
+        )
         classes, codes = encode_labels(proteins, y)
         if groups is not None and len(groups) != len(proteins):
             raise InputError(f"there are {len(proteins)} proteins and {len(groups)} groups")
@@ -114,15 +117,10 @@ class StructuralClassifier(ClassifierMixin, BaseEstimator):
     def _descriptors(self) -> list[Descriptor]:
         return [d for member in as_members(self.preset, self.members) for d in member.descriptors()]
 
-    def _meaning_of_strings(self, descriptors: list[Descriptor]) -> str:
-        is_given = self.sse_model in (None, "auto")
-        only_sse = all(descriptor.representation == "sse" for descriptor in descriptors)
-        return "sse" if only_sse and is_given else "sequence"
-
     def _fused(self, X: Any) -> Floats:
         check_is_fitted(self)
         model = self.model_
-        strings = "sequence" if model.predictor else self._meaning_of_strings(model.descriptors)
+        strings = "sequence" if model.predictor else meaning_of_strings(model.descriptors)
         scores = model.scores(as_proteins(X, strings), parallel.thread_count(self.n_jobs))
         return sum_rule(model.members, scores)
 

@@ -12,6 +12,7 @@ from protfuse.estimators.fusion import Problem
 from protfuse.estimators.secondary import SecondaryStructurePredictor
 from protfuse.estimators.structural import StructuralClassifier, encode_labels
 from protfuse.models.ensemble import member_scores, sum_rule
+from protfuse.presets import CLASS_PRESETS
 from protfuse.progress import track
 from protfuse.protein import Protein
 from protfuse.svm.solver import Indices, Solution
@@ -90,7 +91,12 @@ def _ensemble(estimator: StructuralClassifier, split: Split, threads: int) -> li
         tested = {descriptor: values[test] for descriptor, values in features.items()}
         scores = member_scores(members, tested, inner_threads)
         named = {WHOLE: sum_rule(members, scores)}
-        named |= {member.name: own for member, own in zip(members, scores, strict=True)}
+        alone = {member.name: own for member, own in zip(members, scores, strict=True)}
+        named |= alone
+        own_weights = None if estimator.learn_weights else {m.name: m.weight for m in members}
+        for preset, weights in CLASS_PRESETS.items():
+            if weights.keys() <= alone.keys() and weights != own_weights:
+                named[preset] = np.sum([w * alone[name] for name, w in weights.items()], axis=0)
         return {name: classes[own.argmax(axis=1)].tolist() for name, own in named.items()}
 
     inner_threads = 1 if len(pairs) > 1 else threads

@@ -227,9 +227,10 @@ def _evaluation(
             result.without_near_copies = scoring.scores(
                 task, observed, predicted, units[rest], seed
             )
-    rows = zip(tested, truth, answers[WHOLE], copies, strict=True)
-    result.predictions = [
-        {"id": split.proteins[i].id, "observed": observed, "predicted": answer, "near_copy": copy}
-        for i, observed, answer, copy in rows
-    ]
+    for row, index in enumerate(tested):
+        own = {name: answers[name][row] for name in parts}
+        answer = {"observed": truth[row], "predicted": answers[WHOLE][row], "parts": own}
+        result.predictions.append(
+            {"id": split.proteins[index].id, **answer, "near_copy": copies[row]}
+        )
     return result

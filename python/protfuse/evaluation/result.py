@@ -43,8 +43,9 @@ class Evaluation:
         near_copies: How many test proteins have a near copy in training; None if that is unknown.
         near_copy_rule: What counts as one.
         without_near_copies: The scores of the others, if there are any.
-        parts: The scores of each member alone, or of the SVM without the filter.
-        predictions: For each test protein: id, observed, predicted and near_copy.
+        parts: The scores of each member alone and of each preset that can be made of them; or of
+            the residue SVM without its filter.
+        predictions: For each test protein: id, observed, predicted, parts and near_copy.
     """
 
     task: str

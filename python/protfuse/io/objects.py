@@ -10,31 +10,27 @@ import numpy as np
 from protfuse.errors import InputError
 from protfuse.io import table
 from protfuse.io.reading import iter_read, name_classes
-from protfuse.limits import MAX_RESIDUES
 from protfuse.protein import Protein
 
 _FRAME_LIBRARIES = ("pandas", "polars")
 
 
-def as_proteins(data: Any, strings: str = "sequence", rust_checks: bool = False) -> list[Protein]:
+def as_proteins(data: Any, strings: str = "sequence") -> list[Protein]:
     """A list of proteins. Those without a name are called by their index.
 
     Args:
         data: Proteins in any form, or a path to read.
         strings: The field that a bare string fills: "sequence" or "sse".
-        rust_checks: Whether the caller hands bare matrices to a kernel, which checks their values.
     """
     if type(data) is list and set(map(type, data)) <= {Protein}:
         return data
-    proteins = list(iter_proteins(data, strings, rust_checks))
+    proteins = list(iter_proteins(data, strings))
     if _is_path(data) or _is_frame(data):
         name_classes(proteins)
     return proteins
 
 
-def iter_proteins(
-    data: Any, strings: str = "sequence", rust_checks: bool = False
-) -> Iterator[Protein]:
+def iter_proteins(data: Any, strings: str = "sequence") -> Iterator[Protein]:
     """`as_proteins`, one at a time."""
     if _is_path(data):
         return iter_read(data)
@@ -47,7 +43,7 @@ def iter_proteins(
     if not isinstance(data, Iterable):
         raise InputError(f"expected proteins, not {type(data).__name__}")
     named = data.items() if isinstance(data, Mapping) else enumerate(data)
-    return (_protein(str(name), item, strings, rust_checks) for name, item in named)
+    return (_protein(str(name), item, strings) for name, item in named)
 
 
 def _is_path(data: Any) -> bool:
@@ -64,19 +60,15 @@ def _is_biopython(item: Any) -> bool:
     return type(item).__module__ == "Bio.Seq"
 
 
-def _protein(id: str, item: Any, strings: str, rust_checks: bool) -> Protein:
+def _protein(id: str, item: Any, strings: str) -> Protein:
     if isinstance(item, Protein):
         return item
     if isinstance(item, str) or _is_biopython(item):
         return Protein(id, sse=str(item)) if strings == "sse" else Protein(id, str(item))
-    if rust_checks and type(item) is np.ndarray and item.dtype == np.float64:
-        is_laid_out = item.flags.c_contiguous and item.flags.aligned and item.shape[1:] == (20,)
-        if is_laid_out and 0 < len(item) <= MAX_RESIDUES:
-            return Protein._checked_already(id, None, item, None)
     if hasattr(item, "seq"):
         return Protein(item.id, str(item.seq))
     if isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str):
-        return _protein(item[0], item[1], strings, rust_checks)
+        return _protein(item[0], item[1], strings)
     if item is None or np.isscalar(item):
         raise InputError(f"protein {id!r}: {item!r} is neither a sequence nor a matrix")
     return Protein(id, pssm=item)

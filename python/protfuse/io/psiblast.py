@@ -23,7 +23,7 @@ def from_text(id: str, text: str) -> Protein:
         scanned = _core.scan_pssm(text.encode(), MAX_RESIDUES, parallel.backend())
     except _core.RecordError as error:
         raise InputError("line {}: {}".format(*error.args)) from None
-    protein = Protein._checked_already(id, *scanned)
+    protein = Protein._from_scan(id, *scanned)
     protein.pssm_is_blosum62 = STAND_IN_TITLE in text[:200]
     return protein
 
@@ -32,7 +32,7 @@ def read_plain_files(paths: Sequence[str], threads: int) -> list[Protein | None]
     """Many files at once, with None for each that is anything but a plain, sound PSSM."""
     found = _core.read_pssm_files(paths, MAX_RESIDUES, threads, parallel.backend())
     return [
-        None if scanned is None else Protein._checked_already(file_id(path), *scanned)
+        None if scanned is None else Protein._from_scan(file_id(path), *scanned)
         for path, scanned in zip(paths, found, strict=True)
     ]
 

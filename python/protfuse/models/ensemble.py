@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from protfuse import language_model, parallel
+from protfuse.descriptors.computing import BATCH_RESIDUES, Features, extract_each
 from protfuse.descriptors.descriptor import Descriptor
-from protfuse.descriptors.extraction import BATCH_RESIDUES, Features, extract_each
 from protfuse.models.network import Network
 from protfuse.models.residue_svm import ResidueSvm
 from protfuse.models.result import Prediction, States, softmax

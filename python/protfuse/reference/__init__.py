@@ -5,7 +5,12 @@ from typing import Any
 import numpy as np
 
 from protfuse import language_model, tables
-from protfuse.descriptors.descriptor import Descriptor, DescriptorsLike, as_descriptors
+from protfuse.descriptors.descriptor import (
+    Descriptor,
+    DescriptorsLike,
+    as_descriptors,
+    meaning_of_strings,
+)
 from protfuse.io.objects import as_proteins
 from protfuse.protein import Protein
 from protfuse.reference import matrix, possum, secondary, sequence, sets
@@ -43,7 +48,7 @@ __all__ = [
 def extract(proteins: Any, descriptors: DescriptorsLike) -> Floats:
     """What `protfuse.extract` gives, one protein and one descriptor at a time."""
     chosen = as_descriptors(descriptors)
-    strings = "sse" if all(d.representation == "sse" for d in chosen) else "sequence"
+    strings = meaning_of_strings(chosen)
     rows = [[_describe(p, d) for d in chosen] for p in as_proteins(proteins, strings)]
     return np.array([np.concatenate(row) for row in rows])
 

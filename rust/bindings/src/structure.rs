@@ -49,12 +49,7 @@ pub fn matches(observed: &str, predicted: &str, state: Option<char>) -> (f64, f6
 
 /// The numerator and denominator of SOV99 or, without `zemla`, of SOV94.
 #[pyfunction]
-pub fn sov(
-    observed: &str,
-    predicted: &str,
-    state: Option<char>,
-    zemla: bool,
-) -> (f64, f64) {
+pub fn sov(observed: &str, predicted: &str, state: Option<char>, zemla: bool) -> (f64, f64) {
     let definition = if zemla { scores::Sov::Zemla } else { scores::Sov::Rost };
     scores::sov(&letters(observed), &letters(predicted), definition, state)
 }

@@ -50,7 +50,8 @@ pub fn extract<T: Output>(
     workers: Workers,
 ) -> Result<(), Error> {
     let row_length = out.len().checked_div(chains.len()).unwrap_or(0);
-    let columns = first_column..first_column + descriptors.iter().map(Descriptor::width).sum::<usize>();
+    let columns =
+        first_column..first_column + descriptors.iter().map(Descriptor::width).sum::<usize>();
 
     let (mut jobs, mut start, mut residues) = (Vec::new(), 0, 0);
     for (end, chain) in (1..).zip(chains) {

@@ -322,14 +322,13 @@ pub fn compute_all(
 }
 
 fn check_entries(backend: Backend, matrix: &[Row]) -> Result<(), String> {
-    // As integers, the bits of a magnitude sort like the magnitude itself, with NaN above all.
-    let magnitude = |value: &f64| value.abs().to_bits();
-    let entries = matrix.as_flattened();
-    let largest = vectorize!(backend, entries.iter().map(magnitude).fold(0, u64::max));
-    if largest <= magnitude(&MAX_SCORE) {
+    let (entries, is_sound) = (matrix.as_flattened(), |value: &f64| value.abs() <= MAX_SCORE);
+    // Counting, unlike stopping at the first, lets the compiler use vectors.
+    if vectorize!(backend, entries.iter().filter(|value| is_sound(value)).count()) == entries.len()
+    {
         return Ok(());
     }
-    let index = entries.iter().position(|value| magnitude(value) == largest).unwrap_or(0);
+    let index = entries.iter().position(|value| !is_sound(value)).unwrap_or(0);
     Err(format!(
         "its matrix holds {:e} in row {}; values must be finite and at most {MAX_SCORE:e} in size",
         entries[index],

@@ -118,7 +118,10 @@ fn means_by_sign(rows: impl Iterator<Item = Row>, value: impl Fn(f64) -> f64) ->
 pub fn dp(backend: Backend, matrix: &[Row], alpha: usize, out: &mut [f64]) {
     let (means, lagged) = out.as_chunks_mut::<2>().0.split_at_mut(20);
     vectorize!(backend, {
-        let e: Vec<Row> = matrix.iter().map(pseudo::standardised).collect();
+        let mut e = Vec::with_capacity(matrix.len());
+        for row in pseudo::standardised(matrix) {
+            e.push(row);
+        }
         means.copy_from_slice(&means_by_sign(e.iter().copied(), |value| value));
         for lag in 1..=alpha {
             let (here, ahead) = apart(&e, lag);

@@ -1,6 +1,6 @@
 //! The choice of instruction set, made at run time, and the few vector operations kernels need.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use pulp::Simd;
 
 /// An instruction set that this processor is known to have.
@@ -73,18 +73,60 @@ macro_rules! vectorize {
     };
 }
 
-/// `f32` or `f64`, with its vector type on back end `S`.
-pub trait Real: Pod + Into<f64> + std::ops::Mul<Output = Self> {
+/// A back end, with the one operation that `pulp` does not offer on all of them.
+pub trait Isa: Simd {
+    /// In each lane, the sum of the products of its two 16-bit halves.
+    #[inline(always)]
+    fn dot_halves(self, a: Self::i32s, b: Self::i32s) -> Self::i32s {
+        let mut sums = Self::i32s::zeroed();
+        let factors = Twin::unpack::<Self>(&a).iter().zip(Twin::unpack::<Self>(&b));
+        let lanes: &mut [i32] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut sums));
+        for (sum, (a, b)) in lanes.iter_mut().zip(factors) {
+            *sum = i32::from(a[0]) * i32::from(b[0]) + i32::from(a[1]) * i32::from(b[1]);
+        }
+        sums
+    }
+}
+
+impl Isa for pulp::Scalar {}
+
+#[cfg(target_arch = "aarch64")]
+impl Isa for pulp::aarch64::Neon {}
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for pulp::x86::V3 {
+    #[inline(always)]
+    fn dot_halves(self, a: Self::i32s, b: Self::i32s) -> Self::i32s {
+        self.multiply_wrapping_add_adjacent_i16x16(bytemuck::cast(a), bytemuck::cast(b))
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for pulp::x86::V4 {
+    #[inline(always)]
+    fn dot_halves(self, a: Self::i32s, b: Self::i32s) -> Self::i32s {
+        self.multiply_wrapping_add_adjacent_i16x32(bytemuck::cast(a), bytemuck::cast(b))
+    }
+}
+
+/// Two small integers from different rows, which one instruction multiplies and adds up.
+pub type Twin = [i16; 2];
+
+/// What products are summed over, `f64` or [`Twin`], with its vector type on back end `S`.
+pub trait Factor: Pod {
+    type Sum: Pod + Into<f64>;
     type Vector<S: Simd>: Pod;
+
+    fn times(self, other: Self) -> Self;
 
     fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
 
-    /// `a * b + c`, fused where the hardware can.
-    fn fma<S: Simd>(
+    /// `a * b + sums`, fused where the hardware can.
+    fn fma<S: Isa>(
         simd: S,
         a: Self::Vector<S>,
         b: Self::Vector<S>,
-        c: Self::Vector<S>,
+        sums: Self::Vector<S>,
     ) -> Self::Vector<S>;
 
     #[inline(always)]
@@ -104,26 +146,45 @@ pub trait Real: Pod + Into<f64> + std::ops::Mul<Output = Self> {
     }
 }
 
-macro_rules! real {
-    ($real:ty, $vector:ident, $splat:ident, $fma:ident) => {
-        impl Real for $real {
-            type Vector<S: Simd> = S::$vector;
+impl Factor for f64 {
+    type Sum = f64;
+    type Vector<S: Simd> = S::f64s;
 
-            #[inline(always)]
-            fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
-                simd.$splat(value)
-            }
+    #[inline(always)]
+    fn times(self, other: f64) -> f64 {
+        self * other
+    }
 
-            #[inline(always)]
-            fn fma<S: Simd>(simd: S, a: S::$vector, b: S::$vector, c: S::$vector) -> S::$vector {
-                simd.$fma(a, b, c)
-            }
-        }
-    };
+    #[inline(always)]
+    fn splat<S: Simd>(simd: S, value: f64) -> S::f64s {
+        simd.splat_f64s(value)
+    }
+
+    #[inline(always)]
+    fn fma<S: Isa>(simd: S, a: S::f64s, b: S::f64s, sums: S::f64s) -> S::f64s {
+        simd.mul_add_e_f64s(a, b, sums)
+    }
 }
 
-real!(f32, f32s, splat_f32s, mul_add_e_f32s);
-real!(f64, f64s, splat_f64s, mul_add_e_f64s);
+impl Factor for Twin {
+    type Sum = i32;
+    type Vector<S: Simd> = S::i32s;
+
+    #[inline(always)]
+    fn times(self, other: Twin) -> Twin {
+        [self[0] * other[0], self[1] * other[1]]
+    }
+
+    #[inline(always)]
+    fn splat<S: Simd>(simd: S, value: Twin) -> S::i32s {
+        simd.splat_i32s(bytemuck::cast(value))
+    }
+
+    #[inline(always)]
+    fn fma<S: Isa>(simd: S, a: S::i32s, b: S::i32s, sums: S::i32s) -> S::i32s {
+        simd.add_i32s(simd.dot_halves(a, b), sums)
+    }
+}
 
 /// Starts its content on a cache line, so that no vector load straddles two.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Sums of lagged products: `out[g - 1][j] = sum over i of x[i][j] * x[i + g][j]`.
 
-use crate::simd::{Aligned, Real};
+use crate::simd::{Aligned, Factor};
 use crate::{Backend, Row};
 use bytemuck::Zeroable;
 use pulp::Simd;

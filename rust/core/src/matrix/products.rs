@@ -1,13 +1,12 @@
 //! Sums of outer products: `out[m][n] = sum over i of left[i][m] * right[i][n]`.
 
-use crate::simd::Real;
+use crate::simd::{Factor, Isa};
 use crate::{Backend, Row};
 use bytemuck::Zeroable;
-use pulp::Simd;
 
 /// One register tile: `M` columns of `left` from `first`, times `N` vectors of `right`.
 #[inline(always)]
-pub fn tile<T: Real, S: Simd, const M: usize, const N: usize, const WIDTH: usize>(
+pub fn tile<T: Factor, S: Isa, const M: usize, const N: usize, const WIDTH: usize>(
     simd: S,
     left: &[[T; 20]],
     first: usize,
@@ -32,7 +31,7 @@ pub fn tile<T: Real, S: Simd, const M: usize, const N: usize, const WIDTH: usize
 }
 
 #[inline(always)]
-fn strip<S: Simd, const M: usize, const N: usize>(
+fn strip<S: Isa, const M: usize, const N: usize>(
     simd: S,
     left: &[Row],
     right: &[Row],
@@ -51,15 +50,17 @@ fn strip<S: Simd, const M: usize, const N: usize>(
 }
 
 #[inline(always)]
-fn all_strips<S: Simd>(simd: S, left: &[Row], right: &[Row], out: &mut [Row]) {
+fn all_strips<S: Isa>(simd: S, left: &[Row], right: &[Row], out: &mut [Row]) {
     let lanes = S::F64_LANES;
     if lanes == 8 {
         // 20 is no multiple of 8: the last vector overlaps the second, so rows need no padded copy.
         return strip::<S, 5, 3>(simd, left, right, [0, 8, 12], out);
     }
+    // With 16 registers, tiles of more than ten sums or two vectors spill, which halves the speed.
     for start in (0..20).step_by(5 * lanes) {
-        let columns = [0, 1, 2, 3, 4].map(|n| start + n * lanes);
-        strip::<S, 2, 5>(simd, left, right, columns, out);
+        strip::<S, 5, 2>(simd, left, right, [start, start + lanes], out);
+        strip::<S, 5, 2>(simd, left, right, [start + 2 * lanes, start + 3 * lanes], out);
+        strip::<S, 10, 1>(simd, left, right, [start + 4 * lanes], out);
     }
 }
 

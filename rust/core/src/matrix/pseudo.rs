@@ -15,22 +15,37 @@ fn sum(row: &Row) -> f64 {
     head + row[16] + row[17] + row[18] + row[19]
 }
 
-/// The row less its mean, over its population deviation; zeros for a constant row.
+/// Each row less its mean, over its population deviation; zeros for a constant row.
+///
+/// In stages over all rows, since one row's steps each wait for the one before.
 #[inline(always)]
-pub fn standardised(row: &Row) -> Row {
-    let mean = sum(row) / 20.0;
-    let (mut centred, mut squares, mut varies) = ([0.0; 20], [0.0; 20], false);
-    for j in 0..20 {
-        centred[j] = row[j] - mean;
-        squares[j] = centred[j] * centred[j];
-        varies |= row[j] != row[0];
+pub fn standardised(matrix: &[Row]) -> impl ExactSizeIterator<Item = Row> {
+    let mut means = vec![0.0; matrix.len()];
+    let mut deviations = vec![0.0; matrix.len()];
+    for (mean, row) in means.iter_mut().zip(matrix) {
+        *mean = sum(row) / 20.0;
     }
-    let deviation = (sum(&squares) / 20.0).sqrt();
-    let divisor = if varies && deviation > 0.0 { deviation } else { f64::INFINITY };
-    for value in &mut centred {
-        *value /= divisor;
+    for ((deviation, mean), row) in deviations.iter_mut().zip(&means).zip(matrix) {
+        let mut squares = [0.0; 20];
+        for j in 0..20 {
+            squares[j] = (row[j] - mean) * (row[j] - mean);
+        }
+        // A constant row can differ from its own rounded mean.
+        let is_constant = sum(&squares) < 1e-20 * mean * mean && row.iter().all(|&x| x == row[0]);
+        *deviation = if is_constant { 0.0 } else { sum(&squares) };
     }
-    centred
+    for deviation in &mut deviations {
+        let root = (*deviation / 20.0).sqrt();
+        *deviation = if root > 0.0 { root } else { f64::INFINITY };
+    }
+    matrix.iter().zip(means).zip(deviations).map(
+        #[inline(always)]
+        |((row, mean), deviation)| {
+            let mut row = *row;
+            row.iter_mut().for_each(|value| *value = (*value - mean) / deviation);
+            row
+        },
+    )
 }
 
 /// 20 means, then 20 values for each lag that `out` has room for.
@@ -39,7 +54,7 @@ pub fn pseudo_pssm(backend: Backend, matrix: &[Row], out: &mut [f64]) {
     let (means, lagged) = out.split_at_mut(20);
     let lagged = rows(lagged);
     vectorize!(backend, {
-        let e = Padded::new(matrix.iter().map(standardised), lagged.len());
+        let e = Padded::new(standardised(matrix), lagged.len());
         for (mean, sum) in means.iter_mut().zip(e.column_sums(|value| value)) {
             *mean = sum / length as f64;
         }

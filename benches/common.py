@@ -1,0 +1,68 @@
+"""What the benchmarks share: their data, their clock and their tables."""
+
+import argparse
+import platform
+import re
+import tarfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import protfuse as pf
+from protfuse import parallel
+from protfuse.evaluation.result import Estimate
+
+ROOT = Path(__file__).parent.parent
+# Runs an experiment that gives JSON, unless its result is kept already.
+Once = Callable[[str, Callable[[], str]], Any]
+
+
+def command_line(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="folder with class/ and secondary/")
+    return parser
+
+
+def with_pssms(table: Path) -> list[pf.Protein]:
+    """A set with its profiles; BLOSUM62 stands in where PSI-BLAST found nothing."""
+    return pf.read(table, pssm=table.with_suffix(".pssm.tar.xz"), missing="blosum62")
+
+
+def unpack_25pdb(data: Path, folder: str) -> list[Path]:
+    with tarfile.open(data / "class/25pdb.pssm.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return sorted(Path(folder).iterdir())
+
+
+def best_time(work: Callable[[], object], budget: float = 1.5) -> float:
+    """The shortest of as many runs as fit in `budget` seconds, and of at least one."""
+    times: list[float] = []
+    while sum(times) < budget:
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    fields = dict(re.findall(r"(.+?)\t*: (.+)", info.read_text())) if info.exists() else {}
+    name = fields.get("model name", platform.processor())
+    return (
+        f"{name} (family {fields.get('cpu family', '?')}), {parallel.thread_count(-1)} cores, "
+        f"{parallel.backend()}; Python {platform.python_version()}, NumPy {np.__version__}"
+    )
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints Markdown, each row as soon as it is made."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def interval(estimate: dict[str, float]) -> str:
+    return str(Estimate(**estimate))

@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from protfuse import _core
+from samples import made_up_proteins
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("PROTFUSE_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data. It is no part of the repository, but CI must have it."""
+    if not (SHARED / "data").is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no real data in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def formats(shared):
+    return shared / "formats"
+
+
+@pytest.fixture(scope="module", params=_core.backends())
+def backend(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PROTFUSE_BACKEND", request.param)
+        yield request.param
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PROTFUSE_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def proteins():
+    return made_up_proteins(60)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -1,0 +1,103 @@
+"""Every kernel against the NumPy reference, on every back end of this processor."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import protfuse as pf
+from protfuse import _core
+from protfuse.alphabet import AMINO_ACIDS
+from protfuse.descriptors.catalogue import CATALOGUE, defaults
+from protfuse.reference import secondary
+
+pytestmark = pytest.mark.usefixtures("backend")
+
+NAMES = [name for name in CATALOGUE if not name.startswith("esm.")]
+# Short chains, and lengths on both sides of the kernels' blocks.
+LENGTHS = st.integers(1, 45) | st.sampled_from([63, 64, 65, 66, 129, 256, 257, 258, 259, 520])
+OPTIONS = {
+    **dict.fromkeys(["max_lag", "lag", "step", "alpha", "group"], st.integers(1, 33)),
+    **dict.fromkeys(["smooth", "slide"], st.integers(1, 60)),
+    "weight": st.sampled_from([0.0, 0.05, 0.5]),
+    "normalize": st.booleans(),
+    "scale": st.sampled_from(["raw", "raw", "sigmoid", "percent"]),
+    "matrix": st.sampled_from(["BLOSUM62", "GRAR740104", "OVEJ920102"]),
+    "properties": st.sampled_from(["KYTJ820101", "+".join(f"CIDH92010{i}" for i in range(1, 6))]),
+}
+
+
+@st.composite
+def chains(draw):
+    length, rng = draw(LENGTHS), np.random.default_rng(draw(st.integers(0, 2**32)))
+    letters = draw(st.sampled_from([AMINO_ACIDS, AMINO_ACIDS + "XBZJUO", "A", "AX", "X"]))
+    largest = draw(st.sampled_from([3, 13, 127, 200]))
+    pssm = rng.integers(-largest, largest + 1, (length, 20)).astype(float)
+    if draw(st.booleans()):
+        pssm += rng.normal(size=pssm.shape)
+    constant = rng.random(length) < draw(st.sampled_from([0, 0.2, 1]))
+    pssm[constant] = pssm[constant, :1]
+    runs = np.repeat(rng.choice(list("HEC"), length), rng.integers(1, 9, length))
+    percentages = draw(st.sampled_from([None, 0 * pssm, rng.integers(0, 101, pssm.shape)]))
+    sequence = "".join(rng.choice(list(letters), length))
+    return pf.Protein("p", sequence, pssm, "".join(runs[:length]), percentages)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@given(protein=chains(), data=st.data())
+def test_a_descriptor_equals_its_reference(name, protein, data):
+    options = {option: data.draw(OPTIONS[option]) for option in defaults(name)}
+    if name.startswith("smr") and options["scale"] == "percent":
+        options["scale"] = "raw"
+    descriptor = pf.Descriptor(name, **options)
+    found, expected = pf.extract([protein], descriptor), pf.reference.extract([protein], descriptor)
+    assert found.shape == (1, len(set(pf.feature_names(descriptor))))
+    assert np.isfinite(found).all()
+    assert_allclose(found, expected, rtol=1e-9, atol=1e-10 * max(1, np.abs(expected).max()))
+
+
+@pytest.mark.parametrize("value", [127, -127, 128, 0.5])
+def test_a_long_trigram_of_extreme_scores_is_exact(value):
+    assert_array_equal(pf.extract([np.full((5001, 20), value)], "pssm.trigram"), 4999 * value**3)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u2", "i8", "f2", "f4", ">f8", "f8", "g", "?"])
+def test_any_real_dtype_and_layout_works(dtype):
+    big = np.random.default_rng(0).integers(0, 9, (60, 61)).astype(dtype)
+    unaligned = np.frombuffer(b"\0" + big[:, :20].tobytes(), big.dtype, offset=1).reshape(-1, 20)
+    views = [big[::-2, 1::3], big.T[:, :20], np.asfortranarray(big[:20, :20]), unaligned]
+    for view in [*views, np.broadcast_to(big[0, :20], (7, 20))]:
+        plain = np.array(view, float, order="C")
+        assert_array_equal(pf.extract([view], "pssm.*"), pf.extract([plain], "pssm.*"))
+
+
+def test_values_do_not_depend_on_threads_or_neighbours(proteins):
+    many = proteins * 6
+    alone = np.vstack([pf.extract([protein], NAMES) for protein in proteins] * 6)
+    for n_jobs in (1, 2, 7):
+        assert_array_equal(pf.extract(many, NAMES, n_jobs), alone)
+    assert_array_equal(pf.extract(many, NAMES, dtype="float32"), alone.astype(np.float32))
+
+
+@given(st.text("HEC", min_size=1, max_size=40))
+def test_the_filter_equals_its_reference(states):
+    assert _core.filter_states(states) == secondary.filter_states(states)
+
+
+@given(st.lists(st.tuples(*(st.sampled_from(s) for s in ("HHEC?", "HEC", [1, 2, 5]))), min_size=1))
+def test_the_scores_equal_their_references(runs):
+    observed, predicted = ("".join(run[side] * run[2] for run in runs) for side in (0, 1))
+    for name in ("q3", "sov94", "sov99"):
+        for state in (None, "H"):
+            expected = getattr(secondary, name)(observed, predicted, state)
+            assert getattr(pf.metrics, name)(observed, predicted, state) == pytest.approx(expected)
+
+
+@given(st.integers(1, 30), st.sampled_from([1, 7, 19]), st.integers(0, 6), st.data())
+def test_windows_equal_their_reference(length, window, own_width, data):
+    rng, first = np.random.default_rng(length), data.draw(st.integers(0, length - 1))
+    profile, own = (rng.random((length, width), np.float32) for width in (20, own_width))
+    out = np.empty((length - first, 20 * window + own_width), np.float32)
+    _core.windows(profile, own, window, first, out)
+    assert_array_equal(out, secondary.windows(profile, own, window)[first:])

@@ -1,0 +1,81 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import protfuse as pf
+from samples import ROOT, made_up_proteins
+
+FIXTURES = ROOT / "tests/fixtures/format-1"
+TESTED = made_up_proteins(4, seed=1)
+
+
+def edited(tmp_path, change):
+    with zipfile.ZipFile(FIXTURES / "class.model") as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(files["model.json"])
+    change(manifest, files)
+    with zipfile.ZipFile(tmp_path / "edited.model", "w") as archive:
+        for name, data in (files | {"model.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+    return tmp_path / "edited.model"
+
+
+@pytest.mark.parametrize("name", ["class", "states", "network"])
+def test_a_model_of_format_1_predicts_as_it_did(name):
+    """These files stand for users' stored models: never rewrite them."""
+    proteins = pf.read(FIXTURES / "pssms")
+    expected = json.loads((FIXTURES / "expected.json").read_text())[name]
+    found = pf.predict(proteins, pf.load(FIXTURES / f"{name}.model"))
+    assert [[p.label, p.sse] for p in found] == [row[:2] for row in expected]
+    assert_allclose([p.confidence for p in found], [row[2] for row in expected], atol=1e-4)
+
+
+def test_saving_changes_nothing_and_needs_no_other_file(proteins, tmp_path, write):
+    entry = "H MINE\nM rows = {0}, cols = {0}\n".format("ARNDCQEGHILKMFPSTWYV")
+    matrix = write("matrix.txt", entry + " ".join(str(i % 7) for i in range(210)) + "\n//\n")
+    model = pf.StructuralClassifier(members=[f"smr.dct:matrix={matrix}", "seq.moran"]).fit(proteins)
+    model.save(tmp_path / "m")
+    matrix.unlink()
+    assert_array_equal(pf.load(tmp_path / "m").predict_proba(TESTED), model.predict_proba(TESTED))
+    assert {name.rpartition(".")[2] for name in zipfile.ZipFile(tmp_path / "m").namelist()} == {
+        "json",
+        "npy",
+    }
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda m, _: m.update(version=2), "format version 2.*upgrade"),
+        (lambda m, _: m["model"].update(part="os.system"), "damaged"),
+        (lambda m, _: m["model"].pop("members"), "damaged"),
+        (lambda m, _: m["model"].update(members=[]), "damaged"),
+        (lambda m, _: m["model"]["classes"].pop(), "do not fit"),
+        (lambda m, _: m["model"].update(temperature=float("nan")), "not finite"),
+        (lambda m, _: m["model"]["members"][0].update(weight="x"), "damaged"),
+        (lambda m, _: m["model"]["predictor"]["features"].update(window=5), "damaged"),
+        (lambda _, f: f.update({"arrays/0.npy": f["arrays/0.npy"][:-8]}), "damaged"),
+        (
+            lambda _, f: f.update({"arrays/0.npy": f["arrays/0.npy"].replace(b"<f8", b"|O ")}),
+            "real",
+        ),
+    ],
+)
+def test_an_unsound_model_is_refused(tmp_path, change, cause):
+    with pytest.raises(pf.ModelError, match=rf"edited\.model: .*{cause}"):
+        pf.load(edited(tmp_path, change))
+
+
+def test_a_changed_byte_is_noticed_or_harmless(write):
+    data = (FIXTURES / "class.model").read_bytes()
+    expected, refused = pf.load(FIXTURES / "class.model").predict_proba(TESTED), 0
+    for place in [*range(0, len(data), len(data) // 60), *range(len(data) - 150, len(data), 3)]:
+        damaged = data[:place] + bytes([data[place] ^ 0x55]) + data[place + 1 :]
+        try:
+            assert np.array_equal(pf.load(write("m", damaged)).predict_proba(TESTED), expected)
+        except pf.ModelError:
+            refused += 1
+    assert refused > 50
