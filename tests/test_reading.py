@@ -175,6 +175,10 @@ def test_an_alignment_weighs_copies_as_one(write):
     assert_array_equal(aligned.pssm, protein.pssm)
 
 
+def test_a_tag_on_a_line_of_its_own_is_not_taken_for_states(write):
+    assert pairs(write("a.fa", ">a\nMKVLAG\nHHHHHH\n")) == [("a", "MKVLAGHHHHHH")]
+
+
 def test_states_that_lost_their_trailing_spaces_keep_their_places(write):
     text = ">1ABC:A:sequence\nMKVLA\nAGIW\n>1ABC:A:secstr\n HH\n  E\n"
     assert pf.read(write("ss.txt", text))[0].sse == "CHHCCCCEC"

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import contextlib
 import os
 import signal
 import sys
@@ -71,4 +72,6 @@ def main() -> None:
         _leave(1)
     except (ProtfuseError, MemoryError) as error:
         _say("error", str(error) or "there is not enough memory")
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()  # so that what was written ends with a whole row
         _leave(1)

@@ -16,7 +16,8 @@ LONGEST_NAME = 150
 @contextlib.contextmanager
 def atomic_file(path: str | os.PathLike[str], durable: bool = True) -> Iterator[BinaryIO]:
     """Writes beside the target, and takes its name only once everything is written."""
-    if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe cannot be replaced
+    is_stream = re.match("/dev/(std|fd/)", os.fspath(path))
+    if is_stream or (os.path.exists(path) and not os.path.isfile(path)):  # cannot be replaced
         with open(path, "wb") as file:
             yield file
         return

@@ -72,7 +72,7 @@ def parse(source: Source, role: str) -> Iterable[Protein]:
     every = itertools.chain(first, rest)
     if any(_STATES_SUFFIX.search(record.title) for record in first):
         return _rcsb(every)
-    if all(map(_has_line_of_states, first)):
+    if all(_has_line_of_states(record, expected=role == "sse") for record in first):
         return map(_s4pred, every)
     if _are_states(first, expected=role == "sse" or has_ending(source.name, "dssp|ss")):
         return (_states(record, observed=has_ending(source.name, "dssp")) for record in every)
@@ -92,12 +92,14 @@ def _sequence(record: Record) -> Protein:
     return protein_at(record.line, record.id, sequence=record.text, label=label and label[1])
 
 
-def _has_line_of_states(record: Record) -> bool:
+def _has_line_of_states(record: Record, expected: bool) -> bool:
+    """Predictors start a chain in coil, which tells their states from a line such as HHHHHH."""
     lines = record.filled_lines
     return (
         len(lines) in (2, 5)
         and len(lines[0]) == len(lines[1])
         and set(lines[1]) <= set("HEC")
+        and (expected or lines[1][0] == "C")
         and not set(lines[0]) <= set("HEC")
         and (len(lines[0]) >= 5 if len(lines) == 2 else lines[2][0].isdigit())
     )

@@ -68,7 +68,7 @@ class Evidence:
         self.by_id: dict[str, list[_Stored]] = defaultdict(list)
         self.by_sequence: dict[int, list[_Stored]] = defaultdict(list)
         self.damaged: dict[str, InputError] = {}
-        self.matched = self.missed = 0
+        self.matched, self.lacking, self.unmatched_id = 0, 0, ""
         for path in paths:
             for file, record in walk(path, hints, threads, self._note_damage):
                 if any(getattr(record, name) is not None for name in FIELDS[hints.role][:2]):
@@ -106,7 +106,8 @@ class Evidence:
                 f"{mismatch(protein, record)}"
             )
         if not fitting:
-            self.missed += 1
+            self.lacking += getattr(protein, self.hints.role) is None
+            self.unmatched_id = self.unmatched_id or protein.id
             return None
         joined = [self._joined(protein, record) for _, record in fitting]
         for (file, _), other in zip(fitting[1:], joined[1:], strict=True):
@@ -126,8 +127,18 @@ class Evidence:
         sequence = protein.sequence or (record.sequence and record.sequence[: len(protein)])
         return replace(protein, sequence=sequence, **fields)
 
-    def finish(self) -> None:
-        """After the last protein: say what a lookup that found nothing may have been due to."""
-        if self.missed and self.damaged:
+    def finish(self, stand_ins: bool) -> None:
+        """After the last protein: speak of those that were left without a record."""
+        if self.lacking and self.damaged:
             first = next(iter(self.damaged.values()))
             warn(f"{len(self.damaged)} files could not be read, and may be the missing: {first}")
+        if self.lacking and stand_ins:
+            warn(f"{self.lacking} proteins have no PSSM and take BLOSUM62's rows")
+        elif not self.matched:
+            message = (
+                f"{self.where}: no {self.what} there has the id or the sequence of any protein, "
+                f"such as {self.unmatched_id!r}"
+            )
+            if self.lacking:
+                raise InputError(message)
+            warn(message)

@@ -119,10 +119,11 @@ def _merge(first: Protein, second: Protein) -> Protein | None:
 
 
 def _with_distinct_ids(records: Iterable[Named]) -> Iterator[Protein]:
-    # Hashes only, so that a million proteins cost under 100 MB.
+    # Hashes only, so that a million proteins cost 100 MB. Hashing a whole PSSM would cost
+    # half as much as reading it, so its sum and some rows stand for it.
     seen: dict[int, int] = {}
     for file, p in records:
-        scores = None if p.pssm is None else np.vdot(p.pssm[:256], p.pssm[:256])
+        scores = None if p.pssm is None else (p.pssm.sum(), p.pssm[::16].tobytes())
         content = hash((p.sequence, p.sse, p.dssp, p.label, scores))
         if seen.setdefault(hash(p.id), content) != content:
             raise InputError(f"{file}: the id {p.id!r} is used twice, for different content")
@@ -145,14 +146,7 @@ def _completed(
         kept += 1
         yield protein.with_blosum62() if missing == "blosum62" and protein.pssm is None else protein
     for source in evidence:
-        source.finish()
-        if not source.matched and missing != "blosum62":
-            raise InputError(
-                f"{source.where}: no {source.what} there has the id or the sequence of any "
-                f"protein, such as {protein.id!r}"
-            )
-        if source.missed and missing == "blosum62" and source.hints.role == "pssm":
-            warn(f"{source.missed} proteins have no PSSM and take BLOSUM62's rows")
+        source.finish(stand_ins=missing == "blosum62" and source.hints.role == "pssm")
     if skipped and not kept:
         raise InputError("every protein was skipped: none has a PSSM")
     if skipped:

@@ -96,3 +96,51 @@ fn add_trigrams<T: Factor, S: Isa, const N: usize>(simd: S, matrix: &[[T; 20]], 
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Plain code with the vector width of AVX-512, so that its tiles are checked on any processor.
+    impl Isa for pulp::Scalar512b {}
+
+    fn scores(length: usize) -> Vec<Row> {
+        let score = |i: usize, j: usize| ((i * 31 + j * j * 7 + i * j) % 255) as f64 - 127.0;
+        (0..length).map(|i| std::array::from_fn(|j| score(i, j))).collect()
+    }
+
+    #[test]
+    fn every_back_end_and_width_gives_the_plain_sums() {
+        for matrix in [1, 2, 3, 4, 7, 259, 600].map(scores) {
+            let sum = |span: usize, columns: [usize; 3]| -> f64 {
+                let term = |rows: &[Row]| (0..span).map(|k| rows[k][columns[k]]).product::<f64>();
+                matrix.windows(span).map(term).sum()
+            };
+            let pairs: Vec<_> = (0..400).map(|i| sum(2, [i / 20, i % 20, 0])).collect();
+            let triples: Vec<_> =
+                (0..8000).map(|i| sum(3, [i / 400, i / 20 % 20, i % 20])).collect();
+            let mut out = vec![0.0; 8000];
+            for backend in Backend::available() {
+                trigram(backend, &matrix, &mut out);
+                assert_eq!(out, triples);
+                bigram(backend, &matrix, 1, &mut out[..400]);
+                assert_eq!(out[..400], pairs);
+            }
+
+            let (here, ahead) = apart(&matrix, 1);
+            super::super::products::all_strips(
+                pulp::Scalar512b,
+                here,
+                ahead,
+                rows(&mut out[..400]),
+            );
+            assert_eq!(out[..400], pairs);
+            out.fill(0.0);
+            add_trigrams::<_, _, 5>(pulp::Scalar512b, &twins(&matrix).unwrap(), &mut out);
+            assert_eq!(out, triples);
+            out.fill(0.0);
+            add_trigrams::<_, _, 5>(pulp::Scalar512b, &matrix, &mut out);
+            assert_eq!(out, triples);
+        }
+    }
+}

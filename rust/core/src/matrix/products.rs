@@ -50,7 +50,7 @@ fn strip<S: Isa, const M: usize, const N: usize>(
 }
 
 #[inline(always)]
-fn all_strips<S: Isa>(simd: S, left: &[Row], right: &[Row], out: &mut [Row]) {
+pub fn all_strips<S: Isa>(simd: S, left: &[Row], right: &[Row], out: &mut [Row]) {
     let lanes = S::F64_LANES;
     if lanes == 8 {
         // 20 is no multiple of 8: the last vector overlaps the second, so rows need no padded copy.

@@ -1,0 +1,106 @@
+"""The models that come with the package, and the report."""
+
+import re
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import protfuse as pf
+from protfuse import language_model
+from protfuse.alphabet import CLASSES, encode
+from protfuse.models import bundled
+from samples import ROOT, UBIQUITIN, needs, output, rows
+
+EXAMPLES = ROOT / "examples/proteins.fasta"
+KNOWN = {"myoglobin": "all-alpha", "fibronectin_III": "all-beta", "CheY": "alpha/beta"}
+SMALL_ESM = "facebook/esm2_t6_8M_UR50D"
+
+
+def test_fasta_in_answer_out():
+    found = {row["id"]: row for row in rows(output("predict", EXAMPLES))}
+    assert {id: found[id]["class"] for id in KNOWN} == KNOWN
+    chances = [f"p_{name}" for name in CLASSES]
+    assert list(found["ubiquitin"]) == ["id", "class", "confidence", *chances, "evidence", "sse"]
+    assert sum(float(found["ubiquitin"][name]) for name in chances) == pytest.approx(1, abs=1e-3)
+    assert found["ubiquitin"]["sse"][25:31] == "HHHHHH"
+
+
+def test_the_models_are_small():
+    assert sum(path.stat().st_size for path in bundled.FOLDER.iterdir()) <= 20e6
+
+
+def test_each_protein_gets_its_own_best_evidence(proteins):
+    plain = replace(proteins[0], pssm=None, sse=None)
+    mixed = [replace(proteins[1], sse=None), plain, plain.with_blosum62(), proteins[2]]
+    found = pf.predict(mixed)
+    assert [p.evidence for p in found] == ["pssm", "sequence", "sequence", "pssm+sse"]
+    assert found[3].sse == proteins[2].sse
+    alone = [pf.predict([protein])[0].confidence for protein in mixed]
+    assert_allclose([p.confidence for p in found], alone)
+
+
+def test_input_out_of_scope_is_not_confident():
+    helical = pf.read(EXAMPLES)[0].sequence
+    odd = ["M", helical[:18], helical * 10, "A" * 200, "X" * 100, "EK" * 60, helical + "X" * 150]
+    assert pf.predict([helical])[0].confidence > 0.7
+    assert all(0 <= prediction.confidence < 0.3 for prediction in pf.predict(odd))
+
+
+@pytest.mark.parametrize(("profiles", "least"), [(False, 72.5), (True, 77.5)])
+def test_q3_on_cb513(shared, profiles, least):
+    folder = shared / "data/secondary"
+    chains = pf.read(folder / "cb513.tsv", pssm=folder / "cb513.pssm.tar.xz" if profiles else None)
+    assert pf.score(chains, pf.predict(chains, n_jobs=-1)).scores.overall["q3"].value >= least
+
+
+@needs("transformers")
+def test_the_esm_model_predicts_by_name_and_from_a_folder(tmp_path):
+    proteins = [protein for protein in pf.read(EXAMPLES) if protein.id in KNOWN]
+    found = pf.predict(proteins, esm=True)
+    assert [(p.label, p.evidence) for p in found] == [(label, "esm") for label in KNOWN.values()]
+    for part in (language_model.load().model, language_model.load().tokenizer):
+        part.save_pretrained(tmp_path)
+    assert pf.predict(proteins[1:2], esm=tmp_path)[0].sse == found[1].sse
+    with pytest.raises(pf.InputError, match="has other weights"):
+        pf.predict(proteins, esm=SMALL_ESM)
+
+
+@needs("transformers")
+def test_esm_descriptors_depend_on_neither_batch_nor_context_limit():
+    names = [pf.Descriptor(f"esm.{name}", model=SMALL_ESM) for name in ("embedding", "dct")]
+    names.append(pf.Descriptor("esm.bigram", model=SMALL_ESM, scale="percent"))
+    sequences = [UBIQUITIN, "MKXBV", UBIQUITIN * 15]
+    assert_allclose(pf.extract(sequences, names), pf.reference.extract(sequences, names), atol=2e-3)
+    [long] = pf.encode([pf.Protein("long", sequences[2])], SMALL_ESM)
+    likeliest = long.encoding.profile().argmax(axis=1)
+    assert np.mean(likeliest == encode(sequences[2])) > 0.9
+
+
+@pytest.mark.parametrize("length", [1, 1022, 1023, 1532, 1533, 35_000])
+def test_windows_cover_a_chain_once(length):
+    pieces = language_model.windows(length)
+    assert [i for read, keep in pieces for i in range(length)[read][keep]] == [*range(length)]
+    assert all(read.stop - read.start <= language_model.CONTEXT for read, _ in pieces)
+
+
+@needs("chromium")
+def test_the_report_sorts_in_a_browser_and_keeps_ids_as_text(write, tmp_path):
+    hostile = "</script><img/src=x/onerror=document.write(1)>"
+    text = f">{hostile}\nMKV\n" + "".join(f">p{i}\n{UBIQUITIN[i % 50 :]}\n" for i in range(150))
+    output("predict", write("a.fa", text), "--report", tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert not re.search(r"https?:|<link|<script src", page)
+    click = "<script>document.querySelectorAll('th button')[1].click()</script>"
+    command = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={tmp_path / 'browser'}"]
+    command += [
+        "--disable-background-networking",
+        "--dump-dom",
+        write("s.html", page + click).as_uri(),
+    ]
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    lengths = [int(n) for n in re.findall(r'</button></td><td class="number">(\d+)<', dom)]
+    assert len(lengths) == dom.count("<canvas") == 100 and lengths == sorted(lengths)
+    assert "1-100 of 151" in dom and "&lt;/script&gt;&lt;img" in dom and "<img" not in dom

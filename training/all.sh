@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Rebuilds and scores the bundled models: training/all.sh DATA WORK SWISSPROT_BLAST_DB
+set -euo pipefail
+step() { python "$(dirname "$0")/$1.py" "$data" "$work" "${@:2}"; }
+data=$1 work=$2
+
+step split
+step homologs "$3"
+step inherit
+step embed
+for network in start sequence esm pssm; do step networks $network; done
+for level in sequence pssm esm; do step classes $level; step score $level; done
+
+step esm_benchmarks protocol
+for model in esm2_t6_8M_UR50D esm2_t12_35M_UR50D; do step embed --model facebook/$model --comparison; done
+step esm_benchmarks sizes
