@@ -35,17 +35,17 @@ def cells(scores: Any, suffix: str = "") -> list[str]:
 def reproduce(data: Path, once: Once, n_jobs: int) -> None:
     chains = with_pssms(data / "secondary/cb513.tsv")
 
-    def run(features: tuple[str, ...], overlap: str | None = None) -> Any:
+    def run(name: str, features: tuple[str, ...], step: int, overlap: str | None) -> Any:
         model = pf.SecondaryStructurePredictor(features=features, n_jobs=n_jobs)
-        name = "-".join(["huang", *features])
-        return once(name, lambda: pf.evaluate(model, chains, overlap=overlap).to_json())
+        return once(name, lambda: pf.evaluate(model, chains[::step], overlap=overlap).to_json())
 
     def search() -> str:
         model = pf.SecondaryStructurePredictor(search=GRID, search_residues=GRID_RESIDUES)
-        results = model.set_params(n_jobs=n_jobs).fit(chains).search_results_
+        # The search sees only its sample, so the model that is trained after it may be small.
+        results = model.set_params(n_jobs=n_jobs).fit(chains[::8]).search_results_
         return json.dumps([[*settings, q3] for settings, q3 in results.items()])
 
-    whole = run(FEATURES, "mmseqs")
+    whole = run("huang", FEATURES, 1, "mmseqs")
     ours = {"no": whole["parts"][UNFILTERED], "yes": whole["scores"]}
     print(f"\nHuang, Table 9; {whole['near_copies']} chains have a relative in another fold")
     rows = []
@@ -77,12 +77,14 @@ def reproduce(data: Path, once: Once, n_jobs: int) -> None:
         rows.append([window, f"{cost} / {best[0]}", widths, f"{q3} / {best[2]:.1f}"])
     table(["window", "C", "gamma", "Q3"], rows)
 
-    print("\nWhat each feature adds, without the filter")
+    print("\nWhat each feature adds, without the filter, on every second chain")
     choices = {
         "PSSM alone": (),
         **{f"+ {name}": (name,) for name in FEATURES},
         "all four": FEATURES,
     }
-    parts = ((name, run(own)["parts"][UNFILTERED]["overall"]) for name, own in choices.items())
-    rounded = ([name, *(f"{own[n]['value']:.2f}" for n in SCORES)] for name, own in parts)
-    table(["", "Q3", "SOV94", "SOV99"], rounded)
+    rows = []
+    for name, own in choices.items():
+        result = run("-".join(["huang-half", *own]), own, 2, None)["parts"][UNFILTERED]
+        rows.append([name, *(f"{result['overall'][score]['value']:.2f}" for score in SCORES)])
+    table(["", "Q3", "SOV94", "SOV99"], rows)

@@ -71,6 +71,12 @@ def test_the_sets(values):
     assert list(values("HEEHHEEHHEHC", "sse.set3").values())[:3] == [2, 1, 3]
 
 
+def test_pairs(values):
+    doubtful = pf.Protein("p", sse="HE", sse_probabilities=np.array([[0.6, 0, 0.4], [0, 1, 0]]))
+    assert values(doubtful, "sse.pairs")["distance1_H_E"] == approx(0.3)
+    assert values("HE", "sse.pairs")["distance1_H_E"] == approx(0.32)
+
+
 def test_composition_leaves_out_other_letters(values):
     assert values("AAAA", "seq.dpc")["AA"] == 1
     assert values("aaxr", "seq.aac")["A"] == approx(2 / 3)

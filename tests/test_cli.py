@@ -36,7 +36,7 @@ def test_every_format_gives_the_values_back_exactly(inputs, proteins, tmp_path, 
         frame = pd.read_parquet(path).set_index("id")
     else:
         separator = "," if ending == "csv" else "\t"
-        frame = pd.read_csv(path, sep=separator, index_col="id", float_precision="round_trip")
+        frame = pd.read_csv(path, sep=separator, index_col="id", dtype=str).astype(float)
     assert (list(frame.index), list(frame.columns)) == (ids, pf.feature_names(NAMES))
     assert_array_equal(frame.to_numpy(), pf.extract(proteins, NAMES))
 

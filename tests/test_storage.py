@@ -59,7 +59,7 @@ def test_saving_changes_nothing_and_needs_no_other_file(proteins, tmp_path, writ
         (lambda m, _: m["model"]["predictor"]["features"].update(window=5), "damaged"),
         (lambda _, f: f.update({"arrays/0.npy": f["arrays/0.npy"][:-8]}), "damaged"),
         (
-            lambda _, f: f.update({"arrays/0.npy": f["arrays/0.npy"].replace(b"<f8", b"|O ")}),
+            lambda _, f: f.update({"arrays/0.npy": f["arrays/0.npy"].replace(b"'<f8'", b"'|O' ")}),
             "real",
         ),
     ],

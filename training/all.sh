@@ -8,7 +8,9 @@ step split
 step homologs "$3"
 step inherit
 step embed
-for network in start sequence esm pssm; do step networks $network; done
+for network in first second esm pssm; do step networks $network; done
+step families "$3"
+step networks sequence
 for level in sequence pssm esm; do step classes $level; step score $level; done
 
 step esm_benchmarks protocol

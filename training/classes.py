@@ -17,11 +17,11 @@ from protfuse.models.scope import Scope
 from protfuse.protein import Protein
 
 OTHER = "other"
-SSE = [pf.Member(f"sse.set{n}", C=10, gamma=0.5) for n in (1, 2, 3)]
+SSE = [pf.Member("sse.pairs", C=3), pf.Member("sse.set3", C=30, gamma=0.3)]
 MEMBERS = {
-    "sequence": [*SSE, "seq.aac", "seq.ctd", "smr.autocovariance:max_lag=7"],
-    "pssm": [*SSE, "pssm.pseudo_pssm", "pssm.autocovariance"],
-    "esm": [*SSE, "esm.embedding"],
+    "sequence": [*SSE, pf.Member("seq.apseaac:max_lag=8", C=2)],
+    "pssm": [*SSE, pf.Member("pssm.pseudo_pssm", C=2), pf.Member("pssm.autocovariance", C=2)],
+    "esm": [*SSE, pf.Member("esm.embedding", C=4)],
 }
 DOMAINS_PER_SUPERFAMILY = 20  # so that a few huge superfamilies do not rule the model
 CHIMERA_SHARE = 0.04

@@ -26,7 +26,6 @@ def wanted(work: Path, comparison: bool) -> list[str]:
     groups = [
         table[table.source == "cb513"],
         train[train.source == "jpred4"],
-        table[table.source == "25pdb"],
     ]
     if not comparison:
         # Domains with inherited states teach both the class and the secondary structure.
@@ -36,6 +35,7 @@ def wanted(work: Path, comparison: bool) -> list[str]:
         rarest_first = labelled.groupby("superfamily").cumcount().sort_values(kind="stable").index
         test = table[(table.role == "test") & (table.source == "scope")]
         groups += [
+            table[table.source == "25pdb"],
             labelled.loc[rarest_first[:LABELLED_DOMAINS]],
             scope[scope["class"] == "other"].groupby("superfamily").head(1).head(OTHER_DOMAINS),
             test.groupby("superfamily").head(TEST_DOMAINS_PER_SUPERFAMILY),

@@ -1,5 +1,6 @@
 """The `esm` preset under the papers' protocol, and the three sizes of ESM-2 side by side."""
 
+import time
 import warnings
 from pathlib import Path
 
@@ -11,20 +12,21 @@ from common import CLASS_SETS, SEED, TABLES, command_line, proteins, split_table
 from embed import encoded
 from networks import esm_network, example, training_side
 from protfuse import language_model
+from protfuse.alphabet import CLASSES
 from torch_network import q3
 
 MODELS = ("facebook/esm2_t6_8M_UR50D", "facebook/esm2_t12_35M_UR50D", language_model.DEFAULT_MODEL)
 
 
-def from_sequences(data: Path, work: Path, name: str, model: str) -> list[pf.Protein]:
+def from_sequences(data: Path, work: Path, name: str) -> list[pf.Protein]:
     given = pf.read(data / TABLES[name])
-    found = encoded(work, [pf.Protein(p.id, p.sequence, label=p.label) for p in given], model)
+    found = encoded(work, [pf.Protein(p.id, p.sequence, label=p.label) for p in given])
     assert len(found) == len(given), f"embed.py has not finished {name}"
     return found
 
 
 def papers_protocol(data: Path, work: Path) -> None:
-    sets = {name: from_sequences(data, work, name, MODELS[-1]) for name in CLASS_SETS}
+    sets = {name: from_sequences(data, work, name) for name in CLASS_SETS}
     for name, test in sets.items():
         model = pf.StructuralClassifier("esm", n_jobs=-1)
         tested = None if name == "25pdb" else test
@@ -34,18 +36,22 @@ def papers_protocol(data: Path, work: Path) -> None:
 
 
 def compare_sizes(data: Path, work: Path) -> None:
-    """The same small experiment for each: a head on JPred4's domains, the embedding on 25PDB."""
+    """The same small experiment for each, on JPred4's training domains: states, then the class."""
     cb513 = proteins(data, split_table(work).query("source == 'cb513'"))
     jpred4 = [chain for chain in training_side(data, work) if chain.columns["source"] == "jpred4"]
     for model in MODELS:
         torch.manual_seed(SEED)
-        head, held = esm_network(encoded(work, jpred4, model), np.random.default_rng(SEED))
+        domains = encoded(work, jpred4, model)
+        head, held = esm_network(domains, np.random.default_rng(SEED))
         tested = [example(chain, "esm") for chain in encoded(work, cb513, model)]
         member = pf.StructuralClassifier(members=[pf.Descriptor("esm.embedding", model=model)])
-        scores = pf.evaluate(member, from_sequences(data, work, "25pdb", model), n_jobs=-1).scores
+        scores = pf.evaluate(member, [d for d in domains if d.label in CLASSES], n_jobs=-1).scores
+        encoder, started = language_model.load(model), time.process_time()
+        encoder.encode([domain.sequence for domain in domains[:12]])
+        speed = sum(map(len, domains[:12])) / (time.process_time() - started)
         print(
             f"{model}: Q3 {q3(head, held):.1f} in validation and {q3(head, tested):.1f} on CB513; "
-            f"25PDB {scores.overall['accuracy']}",
+            f"class {scores.overall['accuracy']}; {speed:.0f} residues a core-second",
             flush=True,
         )
 

@@ -5,6 +5,7 @@ that MMseqs2 links to a test protein are dropped.
 """
 
 import subprocess
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,17 @@ from search import search
 
 IDENTITY = (0.25, 0.85)  # closer relatives add nothing; farther ones are badly aligned
 RELATIVES_PER_CHAIN = 12
+
+
+def swissprot(database: str) -> list[str]:
+    dump = ["blastdbcmd", "-db", database, "-entry", "all", "-outfmt", "%s"]
+    return sorted(set(subprocess.check_output(dump, text=True).split()))
+
+
+def unrelated(sequences: Collection[str], tests: Collection[str]) -> np.ndarray:
+    """For each sequence, whether no test protein has an MMseqs2 hit to it."""
+    related = search(tests, sequences, "query,target", "--max-seqs", "2000").target
+    return ~np.isin(np.arange(len(sequences)), related)
 
 
 def inherit(states: str, query_row: str, target_row: str) -> str:
@@ -29,8 +41,7 @@ def main() -> None:
     args = parser.parse_args()
     table = split_table(args.work)
     labelled = table[(table.role == "train") & (table.dssp3 != "")]
-    dump = ["blastdbcmd", "-db", args.swissprot, "-entry", "all", "-outfmt", "%s"]
-    database = sorted(set(subprocess.check_output(dump, text=True).split()))
+    database = swissprot(args.swissprot)
 
     columns = "query,target,fident,qstart,qaln,taln"
     hits = search(labelled.sequence, database, columns, "-s", "4", "--max-seqs", "100", "-c", "0.6",
@@ -50,8 +61,7 @@ def main() -> None:
     ).drop_duplicates("sequence")
 
     tests = table.sequence[table.role == "test"]
-    related = search(tests, relatives.sequence, "query,target", "--max-seqs", "2000").target
-    relatives = relatives[~np.isin(np.arange(len(relatives)), related)]
+    relatives = relatives[unrelated(relatives.sequence, tests)]
     relatives.to_csv(args.work / "relatives.tsv", sep="\t", index=False)
     print(f"{len(relatives)} relatives of {relatives.parent.nunique()} chains")
 

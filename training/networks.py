@@ -1,8 +1,9 @@
 """Train one secondary-structure network. Progress is judged on training-side chains only.
 
-Train them in this order: start, sequence, esm, pssm.
+Train them in this order: first, second, esm, pssm; then run families.py; then sequence.
 """
 
+import pickle
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,7 +23,14 @@ PROFILED = ("jpred4", "25pdb")  # not the three sets that the papers test on
 DEEP = (1, 1, 2, 3, 4, 1, 2, 4, 8, 16, 1, 2)
 SHALLOW = (1, 2, 4)
 SUBSTITUTIONS = tables.frequencies(tables.named("blosum62"))
-SHAPES = {"start": (21, DEEP), "sequence": (21, DEEP), "pssm": (41, DEEP), "esm": (640, SHALLOW)}
+# The sequence network's passes, each going on from the one before. The first learns quickly but
+# memorises; the second keeps only what holds for new chains; the last adds new families.
+PASSES = {
+    "first": {"epochs": 14, "rate": 3e-3, "decay": 0.1},
+    "second": {"epochs": 6, "rate": 3e-3, "decay": 0.8},
+    "sequence": {"epochs": 3, "rate": 1.5e-3, "decay": 0.15},
+}
+SHAPES = {**dict.fromkeys(PASSES, (21, DEEP)), "pssm": (41, DEEP), "esm": (640, SHALLOW)}
 
 
 def target(states: str | None) -> NDArray[np.float16]:
@@ -72,34 +80,32 @@ def mutated(
     return letters
 
 
-def sequence_network(data: Path, work: Path, rng: np.random.Generator, start: bool) -> TorchNetwork:
-    """Each epoch shows every chain once: itself, or one of its Swiss-Prot relatives.
-
-    The first pass learns quickly but memorises; the second, with mutations and a strong decay,
-    keeps what holds for new chains.
-    """
+def sequence_network(data: Path, work: Path, rng: np.random.Generator, name: str) -> TorchNetwork:
+    """Each epoch shows every chain once: itself, or one of its Swiss-Prot relatives."""
     table = split_table(work, "train").query("dssp3 != ''")
     validation = table[table.source == "netsurfp"].sample(250, random_state=SEED)
     families = {chain.id: [chain] for chain in proteins(data, table.drop(validation.index))}
     for row in read_table(work / "relatives.tsv").itertuples():
         families.get(row.parent, []).append(Protein(row.parent, row.sequence, dssp=row.dssp3))
 
+    taught = pickle.loads((work / "families.pickle").read_bytes()) if name == "sequence" else []
+
     def draw_epoch() -> list[Example]:
         drawn = [family[rng.integers(len(family))] for family in families.values()]
         examples = [example(chain, "sequence") for chain in drawn]
-        if start:
+        if name == "first":
             return examples
         # The fewer relatives a chain has, the more often the same letters would come back.
         rates = (0.03 + 0.15 / len(family) for family in families.values())
-        return [(mutated(x, rate, rng), y) for (x, y), rate in zip(examples, rates, strict=True)]
+        examples = [(mutated(x, r, rng), y) for (x, y), r in zip(examples, rates, strict=True)]
+        for sequence, chances in (family[rng.integers(len(family))] for family in taught):
+            examples.append((inputs(Protein("", sequence), "sequence").astype(np.float16), chances))
+        return examples
 
     held = [example(chain, "sequence") for chain in proteins(data, validation)]
-    if start:
-        network = TorchNetwork(*SHAPES["start"])
-        train(network, draw_epoch, held, epochs=14, rate=3e-3, rng=rng)
-    else:
-        network = load(work, "start")
-        train(network, draw_epoch, held, epochs=6, rate=3e-3, rng=rng, decay=0.8)
+    before = [None, *PASSES][list(PASSES).index(name)]
+    network = load(work, before) if before else TorchNetwork(*SHAPES[name])
+    train(network, draw_epoch, held, rng=rng, **PASSES[name])
     return network
 
 
@@ -130,7 +136,7 @@ def pssm_network(data: Path, work: Path, rng: np.random.Generator) -> TorchNetwo
             taught = np.where(observed.any(axis=1, keepdims=True), (observed + taught) / 2, taught)
         examples.append((scores, taught))
 
-    weights = load(work, "sequence").state_dict()
+    weights = load(work, "second").state_dict()
     weights["entry.weight"] = torch.nn.functional.pad(weights["entry.weight"], (0, 20))
     network = TorchNetwork(*SHAPES["pssm"])
     network.load_state_dict(weights)
@@ -144,13 +150,13 @@ def main() -> None:
     parser.add_argument("evidence", choices=SHAPES)
     args = parser.parse_args()
     torch.manual_seed(SEED)
-    rng = np.random.default_rng(SEED)
+    rng = np.random.default_rng(SEED + (args.evidence == "sequence"))  # not the second pass's draws
     if args.evidence == "esm":
         network, _ = esm_network(encoded(args.work, training_side(args.data, args.work)), rng)
     elif args.evidence == "pssm":
         network = pssm_network(args.data, args.work, rng)
     else:
-        network = sequence_network(args.data, args.work, rng, args.evidence == "start")
+        network = sequence_network(args.data, args.work, rng, args.evidence)
     torch.save(network.state_dict(), args.work / f"{args.evidence}.pt")
 
 

@@ -59,6 +59,7 @@ class Protein:
         dssp: Observed DSSP states, C for coil and `?` for unknown, for training and evaluation.
         pssm_is_blosum62: True if `pssm` only stands in for a profile that could not be made.
         columns: The other cells of its table row, by header.
+        sse_probabilities: N x 3, for H, E and C, if a predictor gave them with `sse`.
         encoding: ESM-2's output, if `encode` has been called.
     """
 
@@ -71,6 +72,7 @@ class Protein:
     dssp: str | None = None
     pssm_is_blosum62: bool = False
     columns: dict[str, str] = field(default_factory=dict)
+    sse_probabilities: NDArray[np.floating] | None = None
     encoding: Encoding | None = None
 
     def __post_init__(self) -> None:
@@ -95,7 +97,7 @@ class Protein:
             raise InputError("it has no sequence, PSSM or secondary structure")
         if length > MAX_RESIDUES:
             raise InputError(f"its {length:,} residues are over the limit of {MAX_RESIDUES:,}")
-        for name in ("pssm", "percentages", "sse", "dssp"):
+        for name in ("pssm", "percentages", "sse", "dssp", "sse_probabilities"):
             value = getattr(self, name)
             if value is not None and len(value) != length:
                 raise InputError(f"it has {length} residues but its {name} has {len(value)}")
@@ -111,7 +113,7 @@ class Protein:
         """Wrap the scanner's output, which is sound. A check would cost as much as the scan."""
         self = cls.__new__(cls)
         self.id, self.sequence, self.pssm, self.percentages = id, sequence, pssm, percentages
-        self.sse = self.label = self.dssp = self.encoding = None
+        self.sse = self.label = self.dssp = self.sse_probabilities = self.encoding = None
         self.pssm_is_blosum62, self.columns = False, {}
         return self
 
@@ -157,6 +159,12 @@ class Protein:
         if self.label is None:
             raise InputError(f"protein {self.id!r} has no class: a table's class column gives it")
         return self.label
+
+    def state_probabilities(self) -> NDArray[np.floating]:
+        """N x 3: `sse_probabilities`, or else 0.8 for each state of `sse` and 0.1 for the others."""
+        if self.sse_probabilities is not None:
+            return self.sse_probabilities
+        return np.asarray(0.1 + 0.7 * np.eye(3)[alphabet.encode_states(self.need_sse())])
 
     def with_blosum62(self) -> "Protein":
         """A copy whose PSSM is BLOSUM62's row for each residue, and is marked as such."""

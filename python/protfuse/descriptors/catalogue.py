@@ -21,7 +21,7 @@ class Entry:
     options: dict[str, Any] = field(default_factory=dict)
     kernel: Callable[..., Kernel] | None = None  # by default, the kernel of the same name
     reads_sequence: bool = False  # besides the matrix
-    reads_frequencies: bool = False  # instead of the scores
+    reads: str | None = None  # "frequencies", "chances" or "hidden", in place of the usual input
 
 
 def _grid(*axes: Iterable[object]) -> list[str]:
@@ -97,6 +97,15 @@ STRUCTURE = {
     ),
     "set3": Entry(
         "pairs of one state at each distance", _fixed(_grid("HEC", _count("distance", 25)))
+    ),
+    "pairs": Entry(
+        "products of state probabilities at eleven distances",
+        _fixed(
+            _grid(["mean"], "HEC"),
+            _grid([f"distance{n * (n + 1) // 2}" for n in range(11)], "HEC", "HEC"),
+            ["log_length"],
+        ),
+        reads="chances",
     ),
 }
 
@@ -189,13 +198,13 @@ POSSUM = {
         _fixed(PAIRS),
         {"step": 1},
         lambda step: _kernel("bigram", lag=step, normalize=False),
-        reads_frequencies=True,
+        reads="frequencies",
     ),
     "tri_gram_pssm": Entry(
         "trigram of the frequencies",
         _fixed(TRIPLES),
         kernel=lambda: _kernel("trigram", normalize=False),
-        reads_frequencies=True,
+        reads="frequencies",
     ),
     "eedp": Entry("squared differences between rows two apart", _fixed(PAIRS)),
     "tpc_pssm": Entry("bigram over its column sums", _fixed(PAIRS)),
@@ -219,7 +228,7 @@ POSSUM = {
     "medp": _joined("edp, then eedp", PAIRS, _kernel("edp"), _kernel("eedp")),
 }
 
-EMBEDDING = Entry("the mean of the last layer over the chain", list)
+EMBEDDING = Entry("the mean of the last layer over the chain", list, reads="hidden")
 
 # A representation's descriptors, and the options that it adds to theirs.
 REPRESENTATIONS: dict[str, tuple[dict[str, Entry], dict[str, Any]]] = {

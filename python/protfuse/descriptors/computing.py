@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protfuse import _core, language_model, parallel, tables
-from protfuse.descriptors.catalogue import EMBEDDING
 from protfuse.descriptors.descriptor import (
     Descriptor,
     for_rust,
@@ -52,10 +51,9 @@ class _Inputs(NamedTuple):
 
 def _inputs(descriptor: Descriptor) -> _Inputs:
     entry, options = descriptor.entry, descriptor.options
-    if descriptor.representation in ("sse", "seq", "smr"):
+    if descriptor.representation in ("sse", "seq", "smr") and not entry.reads:
         return _Inputs("sse" if descriptor.representation == "sse" else "sequence")
-    frequencies = entry.reads_frequencies or options.get("scale") == "percent"
-    matrix = "hidden" if entry is EMBEDDING else "frequencies" if frequencies else "scores"
+    matrix = entry.reads or ("frequencies" if options.get("scale") == "percent" else "scores")
     return _Inputs("sequence" if entry.reads_sequence else None, matrix, options.get("model"))
 
 
@@ -81,8 +79,8 @@ def compute(
     groups = [(inputs, list(group)) for inputs, group in itertools.groupby(chosen, _inputs)]
     widths = [sum(len(labels(descriptor)) for descriptor in group) for _, group in groups]
     out = np.empty((len(proteins), sum(widths)), dtype)
-    # Encodings and frequencies are large, so they are made for a few proteins at a time.
-    is_derived = any(inputs.model or inputs.matrix == "frequencies" for inputs, _ in groups)
+    # Matrices that must first be made are large, so they are made for a few proteins at a time.
+    is_derived = any(inputs.model or inputs.matrix not in (None, "scores") for inputs, _ in groups)
     residues = batch_residues(chosen)
     first_row = 0
     for batch in parallel.batches(proteins, residues, len(proteins)) if is_derived else [proteins]:
@@ -117,7 +115,7 @@ def _run_kernels(
     for protein in checked:
         if inputs.letters:
             protein.need_sse() if inputs.letters == "sse" else protein.need_sequence()
-        if inputs.matrix and not inputs.model:
+        if inputs.matrix == "scores" and not inputs.model:
             protein.need_pssm()
     try:
         _call(group, _arguments(inputs, checked), out, column, threads)
@@ -137,6 +135,8 @@ def _arguments(inputs: _Inputs, proteins: list[Protein]) -> Arguments:
     if inputs.model:
         scores = [p.encoding.profile() for p in proteins if p.encoding]
         return letters, scores if inputs.matrix == "scores" else [*map(tables.frequencies, scores)]
+    if inputs.matrix == "chances":  # a kernel's matrix has 20 columns
+        return letters, [p.state_probabilities() @ np.eye(3, 20) for p in proteins]
     if inputs.matrix == "frequencies":
         return letters, [protein.frequencies() for protein in proteins]
     return letters, [protein.pssm for protein in proteins] if inputs.matrix else []

@@ -80,7 +80,8 @@ def iter_extract(
         computing.compute, chosen, parallel.thread_count(n_jobs), _real_type(dtype)
     )
     results = parallel.ordered_map(work, remembered(), executor)
-    return ((waiting.popleft(), values) for values in results)
+    # An array that has come over a network may be unaligned or read-only.
+    return ((waiting.popleft(), np.require(values, None, "CAW")) for values in results)
 
 
 def feature_names(descriptors: DescriptorsLike) -> list[str]:

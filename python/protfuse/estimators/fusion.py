@@ -73,7 +73,7 @@ def _decisions(solutions: Sequence[Solution]) -> Floats:
 def _fit(member: Member, descriptor: Descriptor, problem: Problem) -> _Fit:
     scaler = Scaler.of(problem.features[descriptor])
     points = scaler(problem.features[descriptor])
-    is_sse = descriptor.representation == "sse"
+    is_sse = descriptor.name.startswith("sse.set")
     cost = member.C or (SSE_COST if is_sse else OTHER_COST)
     gamma = member.gamma or (SSE_GAMMA if is_sse else 1 / (2 * points.var(axis=0).sum() or 1))
     if problem.search:

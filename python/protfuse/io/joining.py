@@ -120,7 +120,8 @@ class Evidence:
         return joined[0]
 
     def _joined(self, protein: Protein, record: Protein) -> Protein:
-        fields: dict[str, Any] = {"percentages": None} if self.hints.role == "pssm" else {}
+        outdated = "percentages" if self.hints.role == "pssm" else "sse_probabilities"
+        fields: dict[str, Any] = {outdated: None}
         for name in FIELDS[self.hints.role]:
             if (value := getattr(record, name)) is not None:
                 fields[name] = value if isinstance(value, bool) else value[: len(protein)]

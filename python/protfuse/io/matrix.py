@@ -88,8 +88,8 @@ def mmseqs(source: Source) -> Iterator[Protein]:
     blocks = _mmseqs_blocks(source)
     first = list(itertools.islice(blocks, 2))
     for title_line, key, rows in itertools.chain(first, blocks):
-        if len(rows) < 2 or not _is_header(rows[0][1]):
-            raise InputError(f"line {title_line}: the profile has no headings or no rows")
+        if not key or len(rows) < 2 or not _is_header(rows[0][1]):
+            raise InputError(f"line {title_line}: the profile lacks its key, headings or rows")
         scores = _under_header(rows[0][1], rows[1:])
         yield Protein(source.id if len(first) == 1 else key, pssm=scores)
 

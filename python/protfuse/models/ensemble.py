@@ -107,7 +107,10 @@ def described(
             batch = language_model.encode(batch, model)
         if predictor:
             states = found = predictor.states(batch, threads)
-            batch = [replace(protein, sse=s.sse) for protein, s in zip(batch, found, strict=True)]
+            batch = [
+                replace(protein, sse=own.sse, sse_probabilities=own.probabilities)
+                for protein, own in zip(batch, found, strict=True)
+            ]
         yield batch, states, extract_each(batch, descriptors, threads)
 
 

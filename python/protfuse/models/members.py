@@ -26,8 +26,8 @@ class Member:
         descriptor: A name or a `Descriptor`. `"smr25.bigram"` is 25 SVMs, one for each of 25
             substitution matrices, whose sum is standardised again.
         weight: Its weight in the sum.
-        C: The SVM's cost. By default 1000 for `sse.*`, else 4.
-        gamma: The kernel's width. By default 0.1 for `sse.*`, else 1 / (2 x the sum of the scaled
+        C: The SVM's cost. By default 1000 for sets 1 to 3, else 4.
+        gamma: The kernel's width. By default 0.1 for sets 1 to 3, else 1 / (2 x the sum of the scaled
             features' variances).
     """
 

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from protfuse import parallel, programs
+from protfuse.alphabet import AMINO_ACIDS
 from protfuse.errors import InputError, SearchError, warn
 from protfuse.io import psiblast
 from protfuse.io.atomic import FileNames, atomic_file
@@ -145,6 +146,8 @@ class Search:
 
     def _run(self, sequence: str) -> str:
         """The id never reaches the program: the query is always called `query`."""
+        if set(sequence).isdisjoint(AMINO_ACIDS):  # psiblast refuses it, and it can have no hits
+            return psiblast.stand_in_text(Protein("query", sequence))
         with TemporaryDirectory() as folder:
             arguments = ["-db", self.database.argument, *self.settings]
             arguments += ["-outfmt", "7", "-out_ascii_pssm", "pssm"]

@@ -55,6 +55,8 @@ def extract(proteins: Any, descriptors: DescriptorsLike) -> Floats:
 
 def _describe(protein: Protein, descriptor: Descriptor) -> Any:
     representation, name = descriptor.name.split(".")
+    if name == "pairs":
+        return sets.pairs(protein.state_probabilities())
     if representation == "sse":
         return getattr(sets, name)(protein.need_sse())
     if representation == "seq":

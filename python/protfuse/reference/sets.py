@@ -70,3 +70,9 @@ def set2(sse: str) -> Floats:
 def set3(sse: str) -> Floats:
     has = np.frombuffer(sse.encode(), np.uint8) == np.array([[H], [E], [C]])
     return np.array([(has[:, :-d] & has[:, d:]).sum(axis=1) for d in range(1, 26)], float).T.ravel()
+
+
+def pairs(probabilities: NDArray[np.floating]) -> Floats:
+    p, n = probabilities.astype(float), len(probabilities)
+    products = [p[: max(n - d, 0)].T @ p[d:] / n for d in np.cumsum(range(11))]
+    return np.concatenate([p.mean(axis=0), np.ravel(products), [np.log(n)]])

@@ -3,7 +3,7 @@
 use crate::matrix::{column_means, covariance, dct, ngram, pseudo};
 use crate::sequence::autocorrelation::{Statistic, autocorrelation};
 use crate::sequence::{self, ctd, order};
-use crate::structure::sets;
+use crate::structure::{pairs, sets};
 use crate::{Backend, Row, divide, possum};
 use serde::Deserialize;
 
@@ -49,6 +49,7 @@ pub enum Kernel {
     Set1,
     Set2,
     Set3,
+    Pairs,
 
     Aac,
     Dpc,
@@ -128,6 +129,7 @@ impl Kernel {
             Set1 => 12,
             Set2 => 25,
             Set3 => 75,
+            Pairs => pairs::WIDTH,
             Pseaac { max_lag, .. } => 20 + max_lag,
             Apseaac { max_lag, .. } => 20 + 2 * max_lag,
             Qso { max_lag, .. } => 2 * (20 + max_lag),
@@ -198,6 +200,7 @@ impl Kernel {
             Set1 => sets::set1(letters, out),
             Set2 => sets::set2(letters, out),
             Set3 => sets::set3(backend, letters, out),
+            Pairs => pairs::pairs(matrix, out),
 
             Aac => sequence::shares(&sequence::counts(letters), out),
             Dpc => sequence::shares(sequence::pair_counts(letters, 1).as_flattened(), out),

@@ -1,6 +1,7 @@
 //! Logic over secondary-structure strings.
 
 pub mod filter;
+pub(crate) mod pairs;
 pub mod scores;
 pub(crate) mod sets;
 
