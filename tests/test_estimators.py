@@ -144,7 +144,7 @@ def test_residue_features_are_learned_from_known_training_residues():
     model = pf.SecondaryStructurePredictor(window=3).fit([pf.Protein("p", "AAAR", pssm)], ["HC?E"])
     [features] = model.model_.features.blocks([pf.Protein("q", "AR", pssm[::3])])
     assert features.shape == (2, 66)
-    assert features[0, [0, 20, 59]].tolist() == [0, 0, 1]
+    assert features[0, :60].tolist() == [0] * 40 + [1] * 20
     mass = (15.0347 - 1.0079) / (130.1689 - 1.0079)
     assert features[0, 60:] == pytest.approx([0.5, 0, 0.5, 0.5, 6.3 / 9, mass])
 

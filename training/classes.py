@@ -17,15 +17,19 @@ from protfuse.models.scope import Scope
 from protfuse.protein import Protein
 
 OTHER = "other"
-SSE = [pf.Member("sse.pairs", C=3), pf.Member("sse.set3", C=30, gamma=0.3)]
+SSE = [
+    pf.Member("sse.pairs", C=3),
+    pf.Member("sse.set2", C=10, gamma=1),
+    pf.Member("sse.set3", C=30, gamma=0.3),
+]
 MEMBERS = {
     "sequence": [*SSE, pf.Member("seq.apseaac:max_lag=8", C=2)],
     "pssm": [*SSE, pf.Member("pssm.pseudo_pssm", C=2), pf.Member("pssm.autocovariance", C=2)],
     "esm": [*SSE, pf.Member("esm.embedding", C=4)],
 }
 DOMAINS_PER_SUPERFAMILY = 20  # so that a few huge superfamilies do not rule the model
-CHIMERA_SHARE = 0.04
-SCOPE_TAIL = 0.005
+CHIMERA_SHARE = 0.1
+SCOPE_TAIL = 0.025
 RESOLUTION = 128  # support vectors are stored in steps of 1/128 of a feature's range
 
 
@@ -89,6 +93,8 @@ def main() -> None:
         print(f"{member.name}: weight {member.weight:.2f}, {len(machines.support)} support vectors")
     print(f"{len(domains)} domains and {len(every) - len(domains)} chimeras; {model.scope}")
     storage.save(model, BUNDLE / f"{args.level}.model")
+    prior = np.mean([example.label in CLASSES for example in every])
+    (BUNDLE / f"{args.level}_prior.txt").write_text(f"{prior:.4f}\n")
     if args.level == "esm":
         [probe] = language_model.load().encode([bundled.PROBE])
         np.savetxt(BUNDLE / "esm_probe.txt", probe.hidden[:1], "%.3f")

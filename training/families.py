@@ -73,8 +73,9 @@ def main() -> None:
         )
 
     tests = split_table(args.work, "test").sequence
-    flags = iter(unrelated([sequence for family in families for sequence, _ in family], tests))
-    families = [family for family in families if all([next(flags) for _ in family])]
+    flags = unrelated([sequence for family in families for sequence, _ in family], tests)
+    by_family = np.split(flags, np.cumsum([len(family) for family in families])[:-1])
+    families = [family for family, own in zip(families, by_family, strict=True) if own.all()]
     (args.work / "families.pickle").write_bytes(pickle.dumps(families))
     print(f"{len(families)} families, {sum(len(family[0][0]) for family in families)} columns")
 

@@ -161,7 +161,7 @@ class Protein:
         return self.label
 
     def state_probabilities(self) -> NDArray[np.floating]:
-        """N x 3: `sse_probabilities`, or else 0.8 for each state of `sse` and 0.1 for the others."""
+        """N x 3: `sse_probabilities`, or else 0.8 for the state in `sse` and 0.1 for the others."""
         if self.sse_probabilities is not None:
             return self.sse_probabilities
         return np.asarray(0.1 + 0.7 * np.eye(3)[alphabet.encode_states(self.need_sse())])

@@ -24,6 +24,9 @@ PAPERS_GRID: dict[str, Sequence[float]] = {
     "C": [2.0**power for power in range(6)],
     "gamma": [2.0**power for power in range(-6, 0)],
 }
+# Left out of a column's range at each end. A few extreme scores would otherwise squeeze all the
+# others together, the more so the larger the training set.
+TAIL = 0.001
 CALIBRATION_RESIDUES = 3000
 Settings = tuple[int, float, float]  # window, C and gamma
 
@@ -36,10 +39,10 @@ class Chains:
     states: Sequence[str]
 
     def features(self, window: int, names: Sequence[str]) -> ResidueFeatures:
-        low = min(protein.need_pssm().min() for protein in self.proteins)
-        high = max(protein.need_pssm().max() for protein in self.proteins)
+        scores = np.vstack([protein.need_pssm() for protein in self.proteins])
+        low, high = np.quantile(scores, [TAIL, 1 - TAIL], axis=0, method="nearest")
         own = np.column_stack([np.empty((20, 0)), *map(self._own_values, names)])
-        return ResidueFeatures(int(window), float(low), float(high), list(names), own)
+        return ResidueFeatures(int(window), low, high, list(names), own)
 
     def _own_values(self, name: str) -> Floats:
         if name == "propensity":

@@ -61,7 +61,8 @@ class Bundled:
         for (level, has_sse), indices in groups.items():
             model = replace(ensemble(level), predictor=None) if has_sse else ensemble(level)
             predictions = model.predict([proteins[index] for index in indices], threads)
-            found |= dict(zip(indices, map(_among_four, predictions), strict=True))
+            for index, prediction in zip(indices, predictions, strict=True):
+                found[index] = _among_four(prediction, _prior(level))
         return [found[index] for index in range(len(proteins))]
 
     @staticmethod
@@ -74,10 +75,17 @@ class Bundled:
         ]
 
 
-def _among_four(prediction: Prediction) -> Prediction:
-    """The chance of being in none of the four classes comes out of the confidence."""
-    chances = {name: prediction.probabilities[name] for name in CLASSES}
-    label, total = max(chances, key=chances.__getitem__), sum(chances.values())
+@functools.cache
+def _prior(level: str) -> float:
+    """The share of the model's training examples that are in one of the four classes."""
+    return float((FOLDER / f"{level}_prior.txt").read_text())
+
+
+def _among_four(prediction: Prediction, prior: float) -> Prediction:
+    """The confidence falls as far as the chance of being in any of the four is below the prior."""
+    total = sum(prediction.probabilities[name] for name in CLASSES)
+    shares = {name: prediction.probabilities[name] / total for name in CLASSES}
+    label = max(shares, key=shares.__getitem__)
     scope = prediction.confidence / prediction.probabilities[prediction.label]
-    shares = {name: chance / total for name, chance in chances.items()}
-    return replace(prediction, label=label, confidence=scope * chances[label], probabilities=shares)
+    confidence = shares[label] * scope * min(total / prior, 1)
+    return replace(prediction, label=label, confidence=confidence, probabilities=shares)

@@ -27,8 +27,8 @@ class Member:
             substitution matrices, whose sum is standardised again.
         weight: Its weight in the sum.
         C: The SVM's cost. By default 1000 for sets 1 to 3, else 4.
-        gamma: The kernel's width. By default 0.1 for sets 1 to 3, else 1 / (2 x the sum of the scaled
-            features' variances).
+        gamma: The kernel's width. By default 0.1 for sets 1 to 3, else 1 / (2 x the sum of the
+            scaled features' variances).
     """
 
     descriptor: str | Descriptor

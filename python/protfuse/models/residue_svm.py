@@ -20,8 +20,8 @@ class ResidueFeatures:
     """A window of PSSM rows, scaled by the training range, then the residue's own values."""
 
     window: int
-    low: float
-    high: float
+    low: Floats  # of each column
+    high: Floats
     names: list[str]  # of the own values
     own: Floats  # a row for each amino acid
 
@@ -32,8 +32,9 @@ class ResidueFeatures:
     def blocks(self, proteins: Sequence[Protein]) -> Iterator[NDArray[np.float32]]:
         """The features of every residue in turn, a fixed number of rows at a time."""
         block, filled = np.empty((BLOCK_ROWS, self.width), np.float32), 0
+        span = self.high - self.low
         for protein in proteins:
-            profile = (protein.need_pssm() - self.low) / (self.high - self.low or 1)
+            profile = np.clip((protein.need_pssm() - self.low) / np.where(span > 0, span, 1), 0, 1)
             letters = protein.need_sequence() if self.own.size else "X" * len(profile)
             parts = [np.ascontiguousarray(a, np.float32) for a in (profile, self._own(letters))]
             first = 0
