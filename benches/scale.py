@@ -65,7 +65,9 @@ def time_to_stop(*arguments: object) -> float:
 
 def main() -> None:
     parser = command_line(__doc__)
-    parser.add_argument("--million-predictions", action="store_true", help="takes half an hour")
+    parser.add_argument(
+        "--million-predictions", action="store_true", help="takes 90 minutes on two cores"
+    )
     args = parser.parse_args()
     print(machine())
     with tempfile.TemporaryDirectory() as name:

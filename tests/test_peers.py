@@ -1,6 +1,8 @@
 """The same numbers as POSSUM, pssmpro and propy3."""
 
 import csv
+import os
+import tarfile
 
 import numpy as np
 import pytest
@@ -20,6 +22,24 @@ def test_all_21_equal_pssmpros_stored_values(shared, formats):
     assert set(expected) == set(POSSUM)
     for name in POSSUM:
         assert_allclose(getattr(pssmpro, name)(matrix), expected[name].ravel(), rtol=0, atol=1e-9)
+
+
+def test_all_21_equal_pssmpro_on_other_real_files(shared, write):
+    """pssmpro takes a second a file, so CI tries few. PROTFUSE_PEER_FILES=50 tries more."""
+    count = int(os.environ.get("PROTFUSE_PEER_FILES", 3))
+    with tarfile.open(shared / "data/class/640.pssm.tar.xz") as archive:
+        paths = [write(member.name, archive.extractfile(member).read()) for member in archive]
+    proteins = pf.read(paths)
+    sound = [
+        (path, protein)
+        for path, protein in zip(paths, proteins, strict=True)
+        if 50 < len(protein) < 130 and "X" not in protein.sequence and protein.percentages.any()
+    ]
+    assert len(sound) >= count
+    for path, protein in sound[:count]:
+        matrix = original.read_pssm_matrix(path)
+        expected = np.concatenate([np.ravel(getattr(original, name)(matrix)) for name in POSSUM])
+        assert_allclose(pf.extract(protein, "possum.*")[0], expected, rtol=0, atol=1e-9)
 
 
 def test_possums_own_output_is_matched(formats):
