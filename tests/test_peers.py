@@ -113,7 +113,7 @@ def test_propy3_agrees_up_to_its_order_rounding_and_percent():
     assert_allclose(100 * ours("dpc"), pairs[np.ix_(SWAP, SWAP)].ravel(), atol=0.01)
     assert_allclose(ours("moran"), theirs(Autocorrelation.CalculateMoranAutoTotal), atol=6e-4)
     order = theirs(QuasiSequenceOrder.GetQuasiSequenceOrder, compositions=[0, 50])
-    assert_allclose(ours("qso"), order, atol=1e-6)
+    assert_allclose(ours("qso"), order, atol=1e-5)  # it rounds the composition first
 
 
 def test_propy3_differs_as_the_manual_says():

@@ -46,6 +46,14 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, min(cores, int(share) if share.isdecimal() else cores) + 1 + int(n_jobs))
 
 
+def _in_own_thread(change: Callable[..., R], **arguments: Any) -> R:
+    """threadpoolctl ignores all but the first living thread to set a limit, and the last caller
+    to leave need not be the first to have come. A thread that ends at once keeps no such claim.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(change, **arguments).result()
+
+
 class _SerialBlas:
     """Holds BLAS to one thread while any caller is inside. The setting is the whole process's."""
 
@@ -64,14 +72,14 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self.lock:
             if not self.callers:
-                self.limit = self.controller.limit(limits=1, user_api="blas")
+                self.limit = _in_own_thread(self.controller.limit, limits=1, user_api="blas")
             self.callers += 1
 
     def __exit__(self, *_: object) -> None:
         with self.lock:
             self.callers -= 1
             if not self.callers:
-                self.limit.restore_original_limits()
+                _in_own_thread(self.limit.restore_original_limits)
 
 
 _serial_blas = _SerialBlas()
