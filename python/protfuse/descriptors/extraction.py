@@ -81,7 +81,7 @@ def iter_extract(
     )
     results = parallel.ordered_map(work, remembered(), executor)
     # An array that has come over a network may be unaligned or read-only.
-    return ((waiting.popleft(), np.require(values, None, "CAW")) for values in results)
+    return ((waiting.popleft(), np.require(values, None, ["C", "A", "W"])) for values in results)
 
 
 def feature_names(descriptors: DescriptorsLike) -> list[str]:
