@@ -1,7 +1,9 @@
 """The package's exceptions and warnings."""
 
 import importlib
+import math
 import warnings
+from numbers import Real
 from typing import Any
 
 
@@ -31,6 +33,11 @@ class ProtfuseWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, ProtfuseWarning, stacklevel=3)
+
+
+def check_positive(name: str, value: object) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+        raise InputError(f"{name} must be a positive number, not {value!r}")
 
 
 def require(module: str, extra: str) -> Any:

@@ -11,13 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from protfuse import metrics, parallel
 from protfuse.alphabet import STATES, reduce_dssp
-from protfuse.errors import InputError
+from protfuse.errors import InputError, check_positive
 from protfuse.estimators import residue_training
 from protfuse.estimators.residue_training import FEATURES, PAPERS_GRID, Chains
 from protfuse.io.objects import as_proteins
 from protfuse.limits import MAX_TRAINING_RESIDUES, MAX_WINDOW
 from protfuse.models import storage
-from protfuse.models.members import check_positive
 from protfuse.models.residue_svm import ResidueSvm
 from protfuse.models.result import Chances, States
 from protfuse.presets import SECONDARY_PRESET

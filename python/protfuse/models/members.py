@@ -1,21 +1,14 @@
 """What an ensemble is to be made of, before it is trained."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Real
 
 from protfuse import tables
 from protfuse.descriptors.descriptor import Descriptor, as_descriptors
-from protfuse.errors import InputError
+from protfuse.errors import InputError, check_positive
 from protfuse.presets import CLASS_PRESETS
 
 MANY_MATRICES = "smr25."
-
-
-def check_positive(name: str, value: object) -> None:
-    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
-        raise InputError(f"{name} must be a positive number, not {value!r}")
 
 
 @dataclass(frozen=True)

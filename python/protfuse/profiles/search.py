@@ -12,11 +12,10 @@ from typing import Any
 
 from protfuse import parallel, programs
 from protfuse.alphabet import AMINO_ACIDS
-from protfuse.errors import InputError, SearchError, warn
+from protfuse.errors import InputError, SearchError, check_positive, warn
 from protfuse.io import psiblast
 from protfuse.io.atomic import FileNames, atomic_file
 from protfuse.io.objects import iter_proteins
-from protfuse.models.members import check_positive
 from protfuse.profiles.cache import Cache, cache_folder
 from protfuse.profiles.database import Database, open_database
 from protfuse.progress import track
