@@ -12,6 +12,7 @@ import protfuse as pf
 from protfuse import language_model
 from protfuse.alphabet import CLASSES, encode
 from protfuse.models import bundled
+from protfuse.protein import Encoding
 from samples import ROOT, UBIQUITIN, needs, output, rows
 
 EXAMPLES = ROOT / "examples/proteins.fasta"
@@ -77,6 +78,20 @@ def test_esm_descriptors_depend_on_neither_batch_nor_context_limit():
     [long] = pf.encode([pf.Protein("long", sequences[2])], SMALL_ESM)
     likeliest = long.encoding.profile().argmax(axis=1)
     assert np.mean(likeliest == encode(sequences[2])) > 0.9
+
+
+def test_the_embedding_splits_by_state():
+    hidden = np.random.default_rng(0).normal(size=(4, 640))
+    encoding = Encoding(language_model.DEFAULT_MODEL, hidden, np.zeros((4, 20)))
+    chances = np.eye(3)[[0, 0, 0, 2]]
+    protein = pf.Protein("a", "MKVL", sse="HHHC", sse_probabilities=chances, encoding=encoding)
+    names = ["esm.embedding:by_state=true", "esm.embedding"]
+    parts = [hidden[:3].sum(axis=0) / 4, np.zeros(640), hidden[3] / 4, hidden.mean(axis=0)]
+    for extract in (pf.extract, pf.reference.extract):
+        assert_allclose(extract([protein], names)[0], np.hstack(parts), atol=1e-12)
+    assert pf.feature_names(names)[640] == "esm.embedding:by_state=true.E_1"
+    with pytest.raises(pf.InputError, match="has no secondary structure"):
+        pf.extract([pf.Protein("a", "MKVL", encoding=encoding)], names)
 
 
 @pytest.mark.parametrize("length", [1, 1022, 1023, 1532, 1533, 35_000])

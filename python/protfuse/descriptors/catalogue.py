@@ -228,7 +228,9 @@ POSSUM = {
     "medp": _joined("edp, then eedp", PAIRS, _kernel("edp"), _kernel("eedp")),
 }
 
-EMBEDDING = Entry("the mean of the last layer over the chain", list, reads="hidden")
+EMBEDDING = Entry(
+    "the mean of the last layer over the chain", list, {"by_state": False}, reads="hidden"
+)
 
 # A representation's descriptors, and the options that it adds to theirs.
 REPRESENTATIONS: dict[str, tuple[dict[str, Entry], dict[str, Any]]] = {
@@ -253,5 +255,5 @@ def defaults(name: str) -> dict[str, Any]:
     """Every option of a descriptor, with its default."""
     shared = REPRESENTATIONS[name.partition(".")[0]][1]
     if CATALOGUE[name] is EMBEDDING:
-        return {"model": shared["model"]}
+        shared = {"model": shared["model"]}
     return CATALOGUE[name].options | shared

@@ -89,13 +89,22 @@ def compute(
             if inputs.model:
                 batch = language_model.encode(batch, inputs.model)
             if inputs.matrix == "hidden":
-                means = [p.encoding.hidden.mean(0, np.float64) for p in batch if p.encoding]
-                rows[:, column : column + width] = np.tile(means, len(group))
+                for row, protein in zip(rows, batch, strict=True):
+                    row[column : column + width] = np.hstack([_pooled(protein, d) for d in group])
             else:
                 _run_kernels(group, inputs, batch, rows, column, threads)
             column += width
         first_row += len(batch)
     return out
+
+
+def _pooled(protein: Protein, descriptor: Descriptor) -> Features:
+    assert protein.encoding
+    hidden = protein.encoding.hidden
+    if not descriptor.reads_states:
+        return np.asarray(hidden.mean(0, np.float64))
+    shares = protein.state_probabilities().astype(np.float64) / len(hidden)
+    return np.ravel(np.einsum("is,iu->su", shares, hidden))  # BLAS would start its own threads
 
 
 def _run_kernels(

@@ -54,6 +54,10 @@ class Descriptor:
         return CATALOGUE[self.name]
 
     @property
+    def reads_states(self) -> bool:
+        return self.representation == "sse" or self.options.get("by_state", False)
+
+    @property
     def kernel_options(self) -> dict[str, Any]:
         """Its options less those that only say how the matrix is made."""
         return {option: self.options[option] for option in self.entry.options}
@@ -119,7 +123,9 @@ def meaning_of_strings(chosen: Iterable[Descriptor]) -> str:
 def labels(descriptor: Descriptor) -> list[str]:
     """The names of its values."""
     if descriptor.entry is EMBEDDING:
-        return [str(n) for n in range(1, language_model.width(descriptor.options["model"]) + 1)]
+        units = range(1, language_model.width(descriptor.options["model"]) + 1)
+        parts = ["H_", "E_", "C_"] if descriptor.reads_states else [""]
+        return [f"{part}{unit}" for part in parts for unit in units]
     return descriptor.entry.labels(**descriptor.kernel_options)
 
 

@@ -82,7 +82,7 @@ CHECKS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("max_lag", "lag", "step", "alpha", "group"), _whole(MAX_LAG)),
     **dict.fromkeys(("smooth", "slide"), _whole(5000)),
     "weight": _weight,
-    "normalize": _flag,
+    **dict.fromkeys(("normalize", "by_state"), _flag),
     "scale": _scale,
     "matrix": _matrix,
     "properties": _properties,

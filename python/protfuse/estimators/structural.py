@@ -18,7 +18,7 @@ from protfuse.estimators.fusion import Problem, Trained, train_members
 from protfuse.io.objects import as_proteins
 from protfuse.limits import MAX_TRAINING_PROTEINS
 from protfuse.models import bundled, storage
-from protfuse.models.ensemble import Ensemble, FeatureSets, StatePredictor, described, sum_rule
+from protfuse.models.ensemble import Ensemble, FeatureSets, StatePredictor, describe_all, sum_rule
 from protfuse.models.members import MembersLike, as_members
 from protfuse.models.result import Chances, softmax
 from protfuse.models.scope import Scope
@@ -70,15 +70,15 @@ class StructuralClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, groups: Sequence[Any] | None = None) -> Self:
         """Train. Proteins of one group stay in one of the folds that calibrate and search."""
         is_given = self.sse_model in (None, "auto")
-        proteins = as_proteins(
-            X, meaning_of_strings(self._descriptors()) if is_given else "sequence"
-        )
+        strings = meaning_of_strings(_descriptors(self)) if is_given else "sequence"
+        proteins = as_proteins(X, strings)
         classes, codes = encode_labels(proteins, y)
         if groups is not None and len(groups) != len(proteins):
             raise InputError(f"there are {len(proteins)} proteins and {len(groups)} groups")
-        predictor, threads = self._predictor(proteins), parallel.thread_count(self.n_jobs)
-        features = self._describe(proteins, predictor, threads)
-        trained = self._train(Problem(features, codes, len(classes)), groups, threads, True)
+        threads = parallel.thread_count(self.n_jobs)
+        predictor, features = describe(self, proteins, proteins, threads)
+        problem = Problem(features, codes, len(classes))
+        trained = train(self, problem, groups, threads, calibrate=True)
         fused = sum_rule(trained.members, trained.held_out)
         temperature = float(softmax_factors(fused[None], codes)[0])
         scope = Scope.around(proteins)
@@ -114,9 +114,6 @@ class StructuralClassifier(ClassifierMixin, BaseEstimator):
         # The usual clone would return a fitted `sse_model` to its unfitted state.
         return type(self)(**self.get_params(deep=False))
 
-    def _descriptors(self) -> list[Descriptor]:
-        return [d for member in as_members(self.preset, self.members) for d in member.descriptors()]
-
     def _fused(self, X: Any) -> Floats:
         check_is_fitted(self)
         model = self.model_
@@ -124,35 +121,38 @@ class StructuralClassifier(ClassifierMixin, BaseEstimator):
         scores = model.scores(as_proteins(X, strings), parallel.thread_count(self.n_jobs))
         return sum_rule(model.members, scores)
 
-    def _predictor(self, proteins: list[Protein]) -> StatePredictor | None:
-        return _state_predictor(self.sse_model, self._descriptors(), proteins)
 
-    def _describe(
-        self, proteins: list[Protein], predictor: StatePredictor | None, threads: int
-    ) -> FeatureSets:
-        """Each protein's features, which depend on no other protein and on no label."""
-        features: dict[Descriptor, Floats] = {}
-        first = 0
-        for batch, _, found in described(proteins, self._descriptors(), predictor, threads):
-            for descriptor, values in found.items():
-                if descriptor not in features:
-                    features[descriptor] = np.empty((len(proteins), values.shape[1]))
-                features[descriptor][first : first + len(batch)] = values
-            first += len(batch)
-        return features
+def describe(
+    classifier: StructuralClassifier, proteins: list[Protein], training: list[Protein], threads: int
+) -> tuple[StatePredictor | None, FeatureSets]:
+    """The predictor of states that the training proteins call for, and the proteins' features."""
+    descriptors = _descriptors(classifier)
+    predictor = _state_predictor(classifier.sse_model, descriptors, training)
+    return predictor, describe_all(proteins, descriptors, predictor, threads)
 
-    def _train(
-        self, problem: Problem, groups: Sequence[Any] | None, threads: int, calibrate: bool
-    ) -> Trained:
-        problem.search = self.search
-        if calibrate or self.search or self.learn_weights:
-            problem.folds = inner_folds(problem.codes, self.random_state, groups)
-        trained = train_members(as_members(self.preset, self.members), problem, threads)
-        if self.learn_weights:
-            weights = softmax_factors(trained.held_out, problem.codes)
-            for member, weight in zip(trained.members, weights, strict=True):
-                member.weight = float(weight)
-        return trained
+
+def train(
+    classifier: StructuralClassifier,
+    problem: Problem,
+    groups: Sequence[Any] | None,
+    threads: int,
+    calibrate: bool = False,
+) -> Trained:
+    """The classifier's members. With `calibrate`, their held-out scores are sure to be there."""
+    problem.search = classifier.search
+    if calibrate or classifier.search or classifier.learn_weights:
+        problem.folds = inner_folds(problem.codes, classifier.random_state, groups)
+    trained = train_members(as_members(classifier.preset, classifier.members), problem, threads)
+    if classifier.learn_weights:
+        weights = softmax_factors(trained.held_out, problem.codes)
+        for member, weight in zip(trained.members, weights, strict=True):
+            member.weight = float(weight)
+    return trained
+
+
+def _descriptors(classifier: StructuralClassifier) -> list[Descriptor]:
+    members = as_members(classifier.preset, classifier.members)
+    return [descriptor for member in members for descriptor in member.descriptors()]
 
 
 def encode_labels(proteins: Sequence[Protein], y: Any) -> tuple[NDArray[Any], Indices]:
@@ -176,7 +176,7 @@ def encode_labels(proteins: Sequence[Protein], y: Any) -> tuple[NDArray[Any], In
 def _state_predictor(
     given: Any, descriptors: list[Descriptor], proteins: list[Protein]
 ) -> StatePredictor | None:
-    if given is None or not any(descriptor.representation == "sse" for descriptor in descriptors):
+    if given is None or not any(descriptor.reads_states for descriptor in descriptors):
         return None
     if given == "auto" and any(protein.sse is not None for protein in proteins):
         return None

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from protfuse import _core, parallel
+from protfuse.estimators import structural
 from protfuse.estimators.fusion import Problem
 from protfuse.estimators.secondary import SecondaryStructurePredictor
 from protfuse.estimators.structural import StructuralClassifier, encode_labels
@@ -70,12 +71,12 @@ def _ensemble(estimator: StructuralClassifier, split: Split, threads: int) -> li
     """Like fitting a clone to each fold, but features are extracted once and not calibrated."""
     pairs = split.pairs()
     choosers = split.proteins if len(pairs) > 1 else _take(split.proteins, pairs[0][0])
-    features = estimator._describe(split.proteins, estimator._predictor(choosers), threads)
+    features = structural.describe(estimator, split.proteins, choosers, threads)[1]
     starts = {}
     if len(pairs) >= WARM_START_FOLDS:
         classes, codes = encode_labels(split.proteins, split.truth)
         everything = Problem(features, codes, len(classes))
-        starts = estimator._train(everything, split.groups, threads, False).solutions
+        starts = structural.train(estimator, everything, split.groups, threads).solutions
 
     def answers(pair: tuple[Indices, Indices]) -> Answers:
         train, test = pair
@@ -87,7 +88,7 @@ def _ensemble(estimator: StructuralClassifier, split: Split, threads: int) -> li
             if len(solutions) == len(classes)
         }
         groups = None if split.groups is None else _take(split.groups, train)
-        members = estimator._train(problem, groups, inner_threads, False).members
+        members = structural.train(estimator, problem, groups, inner_threads).members
         tested = {descriptor: values[test] for descriptor, values in features.items()}
         scores = member_scores(members, tested, inner_threads)
         named = {WHOLE: sum_rule(members, scores)}

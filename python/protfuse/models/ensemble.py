@@ -8,7 +8,7 @@ import numpy as np
 
 from protfuse import language_model, parallel
 from protfuse.descriptors.computing import BATCH_RESIDUES, Features, extract_each
-from protfuse.descriptors.descriptor import Descriptor
+from protfuse.descriptors.descriptor import Descriptor, labels
 from protfuse.models.network import Network
 from protfuse.models.residue_svm import ResidueSvm
 from protfuse.models.result import Prediction, States, softmax
@@ -114,6 +114,22 @@ def described(
         yield batch, states, extract_each(batch, descriptors, threads)
 
 
+def describe_all(
+    proteins: Sequence[Protein],
+    descriptors: Sequence[Descriptor],
+    predictor: StatePredictor | None,
+    threads: int,
+) -> FeatureSets:
+    """Each protein's features, which depend on no other protein and on no label."""
+    features = {d: np.empty((len(proteins), len(labels(d)))) for d in descriptors}
+    first = 0
+    for batch, _, found in described(proteins, descriptors, predictor, threads):
+        for descriptor, values in found.items():
+            features[descriptor][first : first + len(batch)] = values
+        first += len(batch)
+    return features
+
+
 @dataclass
 class Ensemble:
     classes: list[Any]
@@ -167,6 +183,8 @@ class Ensemble:
     def _sources(self) -> list[str]:
         """What it reads of a protein. The sequence goes without saying beside a PSSM or ESM-2."""
         used = {_EVIDENCE.get(d.representation, d.representation) for d in self.descriptors}
+        if any(descriptor.reads_states for descriptor in self.descriptors):
+            used.add("sse")
         if self.predictor:
             used = used - {"sse"} | {self.predictor.evidence}
         if used & {"esm", "pssm"}:

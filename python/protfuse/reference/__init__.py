@@ -66,6 +66,9 @@ def _describe(protein: Protein, descriptor: Descriptor) -> Any:
     if representation == "esm":
         encoding = language_model.encode([protein], descriptor.options["model"])[0].encoding
         assert encoding
+        if name == "embedding" and descriptor.options["by_state"]:
+            chances = protein.state_probabilities().astype(float).T
+            return np.concatenate([(p[:, None] * encoding.hidden).mean(axis=0) for p in chances])
         if name == "embedding":
             return encoding.hidden.astype(float).mean(axis=0)
         protein = Protein(protein.id, pssm=encoding.profile())
