@@ -141,6 +141,12 @@ def test_pssms_read_alike_alone_in_folders_and_in_archives(write, proteins, widt
             assert_array_equal(found.percentages.sum(axis=1), 100)
 
 
+def test_a_nameless_member_gives_no_protein_without_an_id(write):
+    with pytest.raises(pf.InputError, match=r"t/: the file has no name"):
+        pf.read(write("t", tar({"": PSSM})))
+    assert pairs(write("u", tar({"": FASTA}))) == pairs(write("a.fa", FASTA))
+
+
 def test_a_folder_merges_a_proteins_files_and_reports_strays(write):
     [made] = made_up_proteins(1)
     write("work/my_pssm_1.pssm", PSSM)

@@ -78,7 +78,9 @@ class Source:
 
     @property
     def id(self) -> str:
-        return file_id(self.name)
+        if not (id := file_id(self.name)):  # only an archive's member can be nameless
+            raise InputError("the file has no name to take the protein's id from")
+        return id
 
     def first_lines(self) -> str:
         """Enough text to tell the format by."""
