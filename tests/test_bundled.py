@@ -17,6 +17,18 @@ from samples import ROOT, UBIQUITIN, needs, output, rows
 
 EXAMPLES = ROOT / "examples/proteins.fasta"
 KNOWN = {"myoglobin": "all-alpha", "fibronectin_III": "all-beta", "CheY": "alpha/beta"}
+NOT_DOMAINS = {
+    "amyloid_beta": "DAEFRHDSGYEVHHQKLVFFAEDVGSNKGAIIGLMVGGVVIA",
+    "BPTI": "RPDFCLEPPYTGPCKARIIRYFYNAKAGLCQTFVYGGCRAKRNNFKSAEDCMRTCGGA",
+    "disordered_p53_end": "MEEPQSDPSVEPPLSQETFSDLWKLLPENNVLSPLPSQAMDDLMLSPDDIEQWFTEDPGPDEAPRMPEAAP"
+    "PVAPAPAAPTPAAPAPAPSWPL",
+    "bacteriorhodopsin": "QAQITGRPEWIWLALGTALMGLGTLYFLVKGMGVSDPDAKKFYAITTLVPAIAFTMYLSMLLGYGLTMVPFGG"
+    "EQNPIYWARYADWLFTTPLLLLDLALLVDADQGTILALVGADGIMIGTGLVGALTKVYSYRFVWWAISTAAMLYILYVLFFGFTSKAESMR"
+    "PEVASTFKVLRNVTVVLWSAYPVVWLIGSEGAGIVPLNIETLLFMVLDVSAKVGFGLILLRSRAIFGEAEAPEPSAGDGAAATSD",
+    "barrel_of_OmpA": "APKDNTWYTGAKLGWSQYHDTGFINNNGPTHENQLGAGAFGGYQVNPYVGFEMGYDWLGRMPYKGSVENGAYKAQ"
+    "GVQLTAKLGYPITDDLDIYTRLGGMVWRADTKSNVYGKNHDTGVSPVFAGGVEYAITPEIATRLEYQWTNNIGDAHTIGTRPDNGMLSLGV"
+    "SYRFG",
+}
 SMALL_ESM = "facebook/esm2_t6_8M_UR50D"
 
 
@@ -48,6 +60,37 @@ def test_input_out_of_scope_is_not_confident():
     odd = ["M", helical[:18], helical * 10, "A" * 200, "X" * 100, "EK" * 60, helical + "X" * 150]
     assert pf.predict([helical])[0].confidence > 0.7
     assert all(0 <= prediction.confidence < 0.3 for prediction in pf.predict(odd))
+
+
+def test_what_is_no_globular_domain_is_not_confident():
+    assert {p.id: p.confidence < 0.5 for p in pf.predict(NOT_DOMAINS)} == dict.fromkeys(
+        NOT_DOMAINS, True
+    )
+
+
+def test_the_gate_spares_typical_domains():
+    found = [p for p in pf.predict(EXAMPLES) if p.id in KNOWN]
+    assert all(p.confidence > 0.95 * p.probabilities[p.label] for p in found) and len(found) == 3
+
+
+def test_given_states_inform_the_class_with_or_without_a_sequence():
+    scores = pf.Protein("a", UBIQUITIN).with_blosum62().pssm
+    helical = pf.Protein("a", UBIQUITIN, scores, ("H" * 15 + "CCCC") * 4)
+    stranded = replace(helical, sse="EEEEEEECCEEEEEEECCC" * 4)
+    for change in ({}, {"sequence": None}, {"pssm": None}):
+        first, second = pf.predict([replace(p, **change) for p in (helical, stranded)])
+        assert first.probabilities["all-alpha"] > 5 * second.probabilities["all-alpha"]
+        assert second.label == "all-beta"
+        assert (first.sse, first.sse_probabilities) == (helical.sse, None)
+
+
+def test_given_states_keep_the_probabilities_calibrated(shared):
+    folder = shared / "data/class"
+    with pytest.warns(UserWarning, match="skipped 50"):
+        domains = pf.read(folder / "25pdb.tsv", pssm=folder / "25pdb.pssm.tar.xz", missing="skip")
+    found = pf.predict(domains[::3], n_jobs=-1)
+    right = np.mean([p.label == d.label for p, d in zip(found, domains[::3], strict=True)])
+    assert np.mean([p.probabilities[p.label] for p in found]) == pytest.approx(right, abs=0.07)
 
 
 @pytest.mark.parametrize(("profiles", "least"), [(False, 72.5), (True, 77.5)])

@@ -7,12 +7,16 @@ data=$1 work=$2
 step split
 step homologs "$3"
 step inherit
-step embed
+step placements
+step embed networks
 for network in first second esm pssm; do step networks $network; done
 step families "$3"
 step networks sequence
-for level in sequence pssm esm; do step classes $level; step score $level; done
+step embed classes
+for level in sequence pssm esm; do
+  for part in classes gates score; do step $part $level; done
+done
 
 step esm_benchmarks protocol
-for model in esm2_t6_8M_UR50D esm2_t12_35M_UR50D; do step embed --model facebook/$model --comparison; done
+for model in esm2_t6_8M_UR50D esm2_t12_35M_UR50D; do step embed comparison --model facebook/$model; done
 step esm_benchmarks sizes

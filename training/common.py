@@ -9,6 +9,9 @@ import protfuse as pf
 from protfuse.protein import Protein
 
 SEED = 2014
+DOMAINS_PER_SUPERFAMILY = 20  # so that a few huge superfamilies do not rule the model
+# In residues. Most shorter chains are peptides, and most longer ones hold several domains.
+SHORTEST_DOMAIN, LONGEST_DOMAIN = 50, 450
 CLASS_SETS = ("25pdb", "fc699", "1189", "640")
 WITH_PSSMS = (*CLASS_SETS, "jpred4", "cb513")
 TABLES = {

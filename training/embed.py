@@ -1,48 +1,56 @@
 """Run ESM-2 over the proteins that training and the benchmarks need. Resumes where it stopped.
 
-ESM-2 is the costly step, so of SCOPe it sees only a seeded sample, spread over superfamilies.
+ESM-2 is the costly step, so it sees only what each purpose needs.
 """
 
 import functools
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from common import CLASS_SETS, SEED, command_line, read_table, split_table
+from common import CLASS_SETS, DOMAINS_PER_SUPERFAMILY, SEED, command_line, read_table, split_table
+from placements import mixed_chains
 from protfuse import language_model
+from protfuse.io.atomic import atomic_file
 from protfuse.protein import Encoding, Protein
 
-TEST_DOMAINS_PER_SUPERFAMILY = 3
 LABELLED_DOMAINS = 1700
 OTHER_DOMAINS = 250
 SHARD = 100  # chains
 
 
-def wanted(work: Path, comparison: bool) -> list[str]:
-    """The sequences to encode. The smaller set for comparing models comes first."""
-    table = split_table(work).sample(frac=1, random_state=SEED)
-    train = table[table.role == "train"]
-    groups = [
-        table[table.source == "cb513"],
-        train[train.source == "jpred4"],
+def for_comparison(work: Path, table: pd.DataFrame) -> list[pd.DataFrame]:
+    return [table.query("source == 'cb513'"), table.query("source == 'jpred4' and role == 'train'")]
+
+
+def for_networks(work: Path, table: pd.DataFrame) -> list[pd.DataFrame]:
+    """The ESM-2 network learns from every encoded training chain that has or inherits states."""
+    scope = table.query("source == 'scope' and role == 'train'")
+    labelled = scope[scope.sequence.isin(read_table(work / "inherited.tsv").sequence)]
+    labelled = labelled[~labelled.sequence.isin(table.sequence[table.source != "scope"])]
+    rarest_first = labelled.groupby("superfamily").cumcount().sort_values(kind="stable").index
+    return [
+        *for_comparison(work, table),
+        labelled.loc[rarest_first[:LABELLED_DOMAINS]],
+        scope[scope["class"] == "other"].groupby("superfamily").head(1).head(OTHER_DOMAINS),
+        table[table.source.isin(CLASS_SETS)],
     ]
-    if not comparison:
-        # Domains with inherited states teach both the class and the secondary structure.
-        scope = train[train.source == "scope"]
-        labelled = scope[scope.sequence.isin(read_table(work / "inherited.tsv").sequence)]
-        labelled = labelled[~labelled.sequence.isin(table.sequence[table.source != "scope"])]
-        rarest_first = labelled.groupby("superfamily").cumcount().sort_values(kind="stable").index
-        test = table[(table.role == "test") & (table.source == "scope")]
-        groups += [
-            table[table.source == "25pdb"],
-            labelled.loc[rarest_first[:LABELLED_DOMAINS]],
-            scope[scope["class"] == "other"].groupby("superfamily").head(1).head(OTHER_DOMAINS),
-            test.groupby("superfamily").head(TEST_DOMAINS_PER_SUPERFAMILY),
-            table[table.source.isin(CLASS_SETS)],
-        ]
-    by_length = [sequence for group in groups for sequence in sorted(group.sequence, key=len)]
-    return list(dict.fromkeys(by_length))
+
+
+def for_classes(work: Path, table: pd.DataFrame) -> list[pd.DataFrame]:
+    scope = table.query("source == 'scope'")
+    return [
+        scope.query("role == 'test'"),
+        mixed_chains(work, "test"),
+        mixed_chains(work, "train"),
+        scope.query("role == 'train'").groupby("superfamily").head(DOMAINS_PER_SUPERFAMILY),
+    ]
+
+
+PURPOSES = {"comparison": for_comparison, "networks": for_networks, "classes": for_classes}
 
 
 def shard_folder(work: Path, model: str) -> Path:
@@ -71,27 +79,37 @@ def encoded(
     return [replace(c, encoding=stored[c.sequence]) for c in chains if c.sequence in stored]
 
 
-def main() -> None:
-    parser = command_line(__doc__)
-    parser.add_argument("--model", default=language_model.DEFAULT_MODEL)
-    parser.add_argument("--comparison", action="store_true", help="only the comparison's proteins")
-    args = parser.parse_args()
-    sequences = wanted(args.work, args.comparison)
-    print(f"{len(sequences)} chains, {sum(map(len, sequences))} residues", flush=True)
-    model = language_model.load(args.model)
-    folder = shard_folder(args.work, args.model)
+def store(work: Path, sequences: list[str], model: str = language_model.DEFAULT_MODEL) -> None:
+    """Encode those of the sequences that have no stored encoding."""
+    folder = shard_folder(work, model)
     folder.mkdir(parents=True, exist_ok=True)
-    for start in range(0, len(sequences), SHARD):
-        path = folder / f"{start:06}.npz"
-        if path.exists():
-            continue
-        chains = sequences[start : start + SHARD]
-        encodings = model.encode(chains)
+    done = {sequence for path in folder.glob("*.npz") for sequence in np.load(path)["sequences"]}
+    missing = [sequence for sequence in dict.fromkeys(sequences) if sequence not in done]
+    print(f"{len(missing)} chains to encode, {sum(map(len, missing))} residues", flush=True)
+    for start in range(0, len(missing), SHARD):
+        chains = missing[start : start + SHARD]
+        encodings = language_model.load(model).encode(chains)
         hidden = np.concatenate([encoding.hidden for encoding in encodings], dtype=np.float16)
         logits = np.concatenate([encoding.logits for encoding in encodings], dtype=np.float16)
-        with path.with_suffix(".part").open("wb") as file:
+        with atomic_file(folder / f"{zlib.crc32(chains[0].encode()):08x}.npz") as file:
             np.savez(file, sequences=chains, hidden=hidden, logits=logits)
-        path.with_suffix(".part").rename(path)
+    load_encodings.cache_clear()
+
+
+def encoded_now(work: Path, chains: list[Protein]) -> list[Protein]:
+    """Every chain with its encoding, made and stored if need be."""
+    store(work, [chain.need_sequence() for chain in chains])
+    return encoded(work, chains)
+
+
+def main() -> None:
+    parser = command_line(__doc__)
+    parser.add_argument("purpose", choices=PURPOSES)
+    parser.add_argument("--model", default=language_model.DEFAULT_MODEL)
+    args = parser.parse_args()
+    table = split_table(args.work).sample(frac=1, random_state=SEED)
+    groups = PURPOSES[args.purpose](args.work, table)
+    store(args.work, [s for group in groups for s in sorted(group.sequence, key=len)], args.model)
 
 
 if __name__ == "__main__":

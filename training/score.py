@@ -1,22 +1,24 @@
 """Score the bundled models on the test side of the split: the figures of the model card."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+import made_up
 import protfuse as pf
-from classes import MEMBERS, chimeras, with_evidence
-from common import SEED, command_line, proteins, split_table
-from embed import encoded
-from protfuse.alphabet import CLASSES
+from common import LONGEST_DOMAIN, SEED, command_line, proteins, split_table
+from domains import LEVELS, in_four_classes, with_evidence
+from embed import encoded, encoded_now
+from placements import mixed_chains
 from protfuse.metrics import calibration_error
 from protfuse.models import bundled
 from protfuse.protein import Protein
 
 CONFIDENT = 0.7
-SAMPLE = 40  # chains of each made-up kind, since ESM-2 must encode them
+SAMPLE = 100  # chains of each made-up kind
+DRAWS = 2000
+WORST = 6
 
 
 def predict(chains: list[Protein], level: str) -> list[pf.Prediction]:
@@ -38,45 +40,69 @@ def report_states(chains: list[Protein], level: str) -> None:
     )
 
 
-def report_classes(title: str, domains: list[Protein], level: str) -> None:
-    domains = [domain for domain in domains if domain.label in CLASSES]
-    found = predict(domains, level)
+def report_classes(title: str, domains: list[Protein], found: list[pf.Prediction]) -> None:
     accuracy = pf.score(domains, found, groups="superfamily").scores.overall["accuracy"]
     right = [domain.label == p.label for domain, p in zip(domains, found, strict=True)]
-    of_probability = calibration_error([p.probabilities[p.label] for p in found], right)
+    chances, rng = [p.probabilities[p.label] for p in found], np.random.default_rng(SEED)
+    of_probability = calibration_error(chances, right)
+    # What exact probabilities would show by chance, with so few domains.
+    floor = np.mean([calibration_error(chances, rng.binomial(1, chances)) for _ in range(DRAWS)])
     confidence = np.array([prediction.confidence for prediction in found])
     print(
         f"{title}, {len(domains)} domains: accuracy {accuracy}, ECE {of_probability:.3f} of the "
-        f"probability and {calibration_error(confidence, right):.3f} of the confidence; "
+        f"probability (by chance {floor:.3f}) and "
+        f"{calibration_error(confidence, right):.3f} of the confidence; "
         f"{np.mean(confidence >= CONFIDENT):.0%} confident, "
         f"{np.mean(right, where=confidence >= CONFIDENT):.0%} of those right"
     )
 
 
-def out_of_scope(domains: list[Protein]) -> Iterator[tuple[str, list[Protein]]]:
-    rng = np.random.default_rng(SEED)
-    plain = [replace(d, encoding=None, dssp=None) for d in domains if d.label in CLASSES]
-    drawn = [plain[index] for index in rng.choice(len(plain), SAMPLE, replace=False)]
-    cuts = zip(drawn, rng.integers(5, 26, SAMPLE), strict=True)
-    yield (
-        "peptides of 5 to 25 residues",
-        [Protein(d.id, d.sequence[:n], None if d.pssm is None else d.pssm[:n]) for d, n in cuts],
+def report_by_superfamily(domains: list[Protein], found: list[pf.Prediction]) -> None:
+    """Accuracy with every superfamily counted once, and the few that hold most of the errors."""
+    wrong = pd.Series([d.label != p.label for d, p in zip(domains, found, strict=True)])
+    groups = wrong.groupby([domain.columns["superfamily"] for domain in domains])
+    accuracies = 100 - 100 * groups.mean().to_numpy()
+    draws = np.random.default_rng(SEED).choice(accuracies, (DRAWS, len(accuracies))).mean(axis=1)
+    low, high = np.quantile(draws, [0.025, 0.975])
+    worst = groups.sum().nlargest(WORST)
+    print(
+        f"mean of {len(accuracies)} superfamilies: {accuracies.mean():.1f} ({low:.1f}-{high:.1f}); "
+        f"{worst.sum() / wrong.sum():.0%} of the errors are in {', '.join(worst.index)}"
     )
-    pairs = chimeras(plain, 2 * SAMPLE, rng)
-    yield "two domains of different classes", pairs[:SAMPLE]
-    halves = [replace(pair, label=CLASSES[index % 2]) for index, pair in enumerate(pairs)]
-    yield "four domains", chimeras(halves, SAMPLE // 2, rng)
-    for letter, name in (
-        ("f", "membrane proteins"),
-        ("g", "small proteins"),
-        ("e", "multi-domain"),
-    ):
-        yield f"SCOPe's {name}", [d for d in domains if d.columns["sccs"].startswith(letter)]
+
+
+def out_of_scope(
+    data: Path, work: Path, domains: list[Protein], level: str
+) -> dict[str, list[Protein]]:
+    names = {"g": "small proteins", "f": "membrane class", "e": "multi-domain class"}
+    kinds = {
+        f"SCOPe's {name}": [d for d in domains if d.columns["sccs"].startswith(letter)]
+        for letter, name in names.items()
+    }
+    plain, rng = in_four_classes(domains), np.random.default_rng(SEED)
+    kinds["peptides"] = made_up.peptides(plain, SAMPLE, rng)
+    kinds["two domains of different classes, joined"] = made_up.chimeras(plain, SAMPLE, rng)
+    if level != "pssm":
+        mixed = proteins(data, mixed_chains(work, "test"))
+        kinds["long chains of two classes"] = [c for c in mixed if len(c) > LONGEST_DOMAIN]
+        kinds["shorter ones"] = [c for c in mixed if len(c) <= LONGEST_DOMAIN]
+        kinds["unresolved stretches"] = made_up.disordered(split_table(work, "unused"), SAMPLE, rng)
+    return {k: encoded_now(work, own) if level == "esm" else own for k, own in kinds.items()}
+
+
+def report_scope(kind: str, chains: list[Protein], level: str, classes: pd.Series) -> None:
+    found = predict(chains, level)
+    confident = [prediction for prediction in found if prediction.confidence >= CONFIDENT]
+    line = f"{kind}, {len(chains)}: {len(confident) / len(chains):.0%} confident"
+    if chains[0].id in classes:
+        foreign = sum(p.label not in classes[p.id].split(",") for p in confident)
+        line += f", {foreign / len(chains):.0%} in a class that none of the domains has"
+    print(f"{line}; median {np.median([prediction.confidence for prediction in found]):.2f}")
 
 
 def main() -> None:
     parser = command_line(__doc__)
-    parser.add_argument("level", choices=MEMBERS)
+    parser.add_argument("level", choices=LEVELS)
     args = parser.parse_args()
     data, work, level = args.data, args.work, args.level
     test = split_table(work, "test")
@@ -85,15 +111,13 @@ def main() -> None:
 
     source = "jpred4" if level == "pssm" else "scope"
     domains = with_evidence(data, work, test[test.source == source], level)
-    report_classes(f"left-out superfamilies of {source}", domains, level)
-    if level == "sequence":
-        report_classes("those that ESM-2 is scored on", encoded(work, domains), level)
-    for kind, chains in out_of_scope(domains):
-        if confidence := [prediction.confidence for prediction in predict(chains, level)]:
-            share = np.mean(np.array(confidence) >= CONFIDENT)
-            print(
-                f"{kind}, {len(chains)}: median {np.median(confidence):.2f}, {share:.0%} confident"
-            )
+    classified = in_four_classes(domains)
+    found = predict(classified, level)
+    report_classes(f"left-out superfamilies of {source}", classified, found)
+    report_by_superfamily(classified, found)
+    classes = mixed_chains(work, "test").set_index("id").classes
+    for kind, chains in out_of_scope(data, work, domains, level).items():
+        report_scope(kind, chains, level, classes)
     print(f"{Path(bundled.FOLDER, f'{level}.model').stat().st_size / 1e6:.1f} MB")
 
 

@@ -6,7 +6,10 @@ import pandas as pd
 
 from protfuse.homology import mmseqs_search
 
-NUMBERS = {"query": int, "target": int, "qstart": int, "tstart": int, "bits": int, "fident": float}
+NUMBERS = {
+    **dict.fromkeys(("query", "target", "qstart", "tstart", "tend", "bits"), int),
+    **dict.fromkeys(("fident", "qcov"), float),
+}
 
 
 def search(

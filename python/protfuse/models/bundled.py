@@ -9,24 +9,31 @@ from pathlib import Path
 import numpy as np
 
 from protfuse import language_model
-from protfuse.alphabet import CLASSES
+from protfuse.alphabet import AMINO_ACIDS, encode_states
 from protfuse.errors import InputError
 from protfuse.models import storage
 from protfuse.models.ensemble import Ensemble
+from protfuse.models.gate import Gate
 from protfuse.models.result import Prediction
 from protfuse.protein import Protein
 
 FOLDER = Path(__file__).parent.parent / "bundled"
 # The embedding of its first residue is stored, to recognise the checkpoint by.
 PROBE = "MKTAYIAKQR"
+GIVEN_SHARE = 0.75  # the weight of states that come with a protein, against the network's
 
 
 @functools.cache
 def ensemble(level: str) -> Ensemble:
-    """The model for "sequence", "pssm" or "esm". Its last class is everything out of scope."""
+    """The model for "sequence", "pssm" or "esm"."""
     model = storage.load(FOLDER / f"{level}.model")
     assert isinstance(model, Ensemble)
     return model
+
+
+@functools.cache
+def gate(level: str) -> Gate:
+    return Gate(np.loadtxt(FOLDER / f"{level}_gate.txt"), with_embedding=level == "esm")
 
 
 def has_profile(protein: Protein) -> bool:
@@ -51,7 +58,9 @@ class Bundled:
     esm: str | None  # the name or folder of the checkpoint, if ESM-2 is to be used
 
     def predict(self, proteins: Sequence[Protein], threads: int) -> list[Prediction]:
-        if self.esm and self.esm != language_model.DEFAULT_MODEL:
+        if self.esm == language_model.DEFAULT_MODEL:
+            proteins = language_model.encode(proteins)
+        elif self.esm:
             proteins = self._encoded_by_copy(self.esm, proteins)
         groups = defaultdict(list)
         for index, protein in enumerate(proteins):
@@ -59,10 +68,13 @@ class Bundled:
             groups[level, protein.sse is not None].append(index)
         found: dict[int, Prediction] = {}
         for (level, has_sse), indices in groups.items():
-            model = replace(ensemble(level), predictor=None) if has_sse else ensemble(level)
-            predictions = model.predict([proteins[index] for index in indices], threads)
-            for index, prediction in zip(indices, predictions, strict=True):
-                found[index] = _among_four(prediction, _prior(level))
+            model, chosen = ensemble(level), [proteins[index] for index in indices]
+            if has_sse:
+                chosen = _blended(chosen, model, threads)
+                model = replace(model, predictor=None)
+            predictions = model.predict(chosen, threads)
+            for index, protein, prediction in zip(indices, chosen, predictions, strict=True):
+                found[index] = _gated(protein, prediction, gate(level))
         return [found[index] for index in range(len(proteins))]
 
     @staticmethod
@@ -75,17 +87,27 @@ class Bundled:
         ]
 
 
-@functools.cache
-def _prior(level: str) -> float:
-    """The share of the model's training examples that are in one of the four classes."""
-    return float((FOLDER / f"{level}_prior.txt").read_text())
+def _lettered(protein: Protein) -> Protein:
+    """A bare matrix has no sequence, so each row's best residue stands in."""
+    if protein.sequence is not None or protein.pssm is None:
+        return protein
+    return replace(protein, sequence="".join(AMINO_ACIDS[i] for i in protein.pssm.argmax(axis=1)))
 
 
-def _among_four(prediction: Prediction, prior: float) -> Prediction:
-    """The confidence falls as far as the chance of being in any of the four is below the prior."""
-    total = sum(prediction.probabilities[name] for name in CLASSES)
-    shares = {name: prediction.probabilities[name] / total for name in CLASSES}
-    label = max(shares, key=shares.__getitem__)
-    scope = prediction.confidence / prediction.probabilities[prediction.label]
-    confidence = shares[label] * scope * min(total / prior, 1)
-    return replace(prediction, label=label, confidence=confidence, probabilities=shares)
+def _blended(proteins: list[Protein], model: Ensemble, threads: int) -> list[Protein]:
+    """Given states, softened by the network's: the SVMs know probabilities, not strings."""
+    assert model.predictor
+    predicted, blended = model.predictor.states([*map(_lettered, proteins)], threads), []
+    for protein, own in zip(proteins, predicted, strict=True):
+        given = protein.sse_probabilities
+        given = np.eye(3)[encode_states(protein.need_sse())] if given is None else given
+        chances = GIVEN_SHARE * given + (1 - GIVEN_SHARE) * own.probabilities
+        blended.append(replace(protein, sse_probabilities=chances))
+    return blended
+
+
+def _gated(protein: Protein, prediction: Prediction, gate: Gate) -> Prediction:
+    states = prediction.sse_probabilities if protein.sse is None else protein.sse_probabilities
+    assert states is not None
+    factor = gate.factor(_lettered(protein), states)
+    return replace(prediction, confidence=prediction.confidence * factor)
