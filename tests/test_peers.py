@@ -78,6 +78,9 @@ def test_the_csv_has_pssmpros_layout_and_whole_ids(write, tmp_path, proteins):
     assert len(list((tmp_path / "out").iterdir())) == 21
     [(id, *cells)] = csv.reader((tmp_path / "out/aac_pssm.csv").read_text().splitlines())
     assert (id, list(map(float, cells))) == ("my_pssm_1", proteins[0].pssm.mean(axis=0).tolist())
+    for path in (tmp_path / "out").iterdir():
+        pssmpro.get_feature(folder, path.stem, tmp_path / "alone")
+        assert path.read_bytes() == (tmp_path / "alone" / path.name).read_bytes()
 
 
 def test_where_pssmpro_fails_the_values_are_defined(formats):

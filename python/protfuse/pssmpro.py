@@ -3,9 +3,10 @@
 Change `from pssmpro.features import ...` to `from protfuse.pssmpro import ...`.
 """
 
+import contextlib
 import csv
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from protfuse.descriptors.catalogue import POSSUM
 from protfuse.descriptors.computing import Features
 from protfuse.descriptors.descriptor import Descriptor
-from protfuse.descriptors.extraction import extract, iter_extract
+from protfuse.descriptors.extraction import extract, feature_names, iter_extract
 from protfuse.errors import InputError
 from protfuse.io import reading, writing
 from protfuse.io.records import protein_at
@@ -85,19 +86,29 @@ tpc_pssm = _function("tpc_pssm")
 tri_gram_pssm = _function("tri_gram_pssm")
 
 
+def _write_tables(pssm_dir: Location, names: Collection[str], store_dir: Location) -> None:
+    """A CSV for each descriptor, from one pass over the files."""
+    descriptors = [f"possum.{name}" for name in names]
+    batches = iter_extract(Path(pssm_dir), descriptors)
+    ends = np.cumsum([len(feature_names(descriptor)) for descriptor in descriptors])
+    os.makedirs(store_dir, exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        paths = (os.path.join(store_dir, f"{name}.csv") for name in names)
+        files = [stack.enter_context(writing.open_output(path)) for path in paths]
+        for proteins, values in batches:
+            for file, own in zip(files, np.hsplit(values, ends[:-1]), strict=True):
+                writing.write_delimited([(proteins, np.ascontiguousarray(own))], None, file, ",")
+
+
 def get_feature(pssm_dir: Location, algo_type: str = "aac_pssm", store_dir: Location = "./") -> str:
     """Write `store_dir/algo_type.csv`: no header, and a row of id and values for each file."""
-    batches = iter_extract(Path(pssm_dir), f"possum.{algo_type}")
-    os.makedirs(store_dir, exist_ok=True)
-    with writing.open_output(os.path.join(store_dir, f"{algo_type}.csv")) as file:
-        writing.write_delimited(batches, None, file, ",")
+    _write_tables(pssm_dir, [algo_type], store_dir)
     return algo_type
 
 
 def get_all_features(pssm_dir: Location, store_dir: Location = "./") -> None:
     """`get_feature` for each of the 21."""
-    for name in POSSUM:
-        get_feature(pssm_dir, name, store_dir)
+    _write_tables(pssm_dir, POSSUM, store_dir)
 
 
 def create_pssm_profile(
