@@ -7,7 +7,7 @@ import pandas as pd
 
 import made_up
 import protfuse as pf
-from common import LONGEST_DOMAIN, SEED, command_line, proteins, split_table
+from common import CLASS_SETS, LONGEST_DOMAIN, SEED, command_line, proteins, split_table
 from domains import LEVELS, in_four_classes, with_evidence
 from embed import encoded, encoded_now
 from placements import mixed_chains
@@ -115,6 +115,11 @@ def main() -> None:
     found = predict(classified, level)
     report_classes(f"left-out superfamilies of {source}", classified, found)
     report_by_superfamily(classified, found)
+    if level == "pssm":  # JPred4 has too few test domains to measure calibration well
+        others = split_table(work, "unused").query("superfamily != ''")
+        others = others[others.source.isin(CLASS_SETS) & others.superfamily.isin(test.superfamily)]
+        more = in_four_classes(with_evidence(data, work, others, level))
+        report_classes("left-out superfamilies of the class sets", more, predict(more, level))
     classes = mixed_chains(work, "test").set_index("id").classes
     for kind, chains in out_of_scope(data, work, domains, level).items():
         report_scope(kind, chains, level, classes)
