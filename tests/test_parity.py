@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import protfuse as pf
-from protfuse import _core
+from protfuse import _core, parallel
 from protfuse.alphabet import AMINO_ACIDS
 from protfuse.descriptors.catalogue import CATALOGUE, defaults
+from protfuse.models.network import Block
 from protfuse.reference import secondary
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -101,3 +102,15 @@ def test_windows_equal_their_reference(length, window, own_width, data):
     out = np.empty((length - first, 20 * window + own_width), np.float32)
     _core.windows(profile, own, window, first, out)
     assert_array_equal(out, secondary.windows(profile, own, window)[first:])
+
+
+@given(LENGTHS, st.sampled_from([1, 7, 16, 40, 128]), st.integers(1, 70), st.booleans())
+def test_a_network_block_equals_its_reference(length, width, dilation, sees_chain):
+    rng = np.random.default_rng([length, width, dilation])
+    shapes = [(width, 3 * width), width, (width, width), (width, width)]
+    window, bias, chain, mix = ((rng.normal(size=s) / width**0.5).astype("f2") for s in shapes)
+    block = Block(dilation, np.asfortranarray(window), bias, chain if sees_chain else None, mix)
+    x = rng.normal(1, 3, (length, width)).astype(np.float32)
+    expected = secondary.network_block(x.astype(float), block)
+    block.add_to(x, parallel.backend())
+    assert_allclose(x, expected, atol=1e-4)

@@ -12,8 +12,8 @@ FIXTURES = ROOT / "tests/fixtures/format-1"
 TESTED = made_up_proteins(4, seed=1)
 
 
-def edited(tmp_path, change):
-    with zipfile.ZipFile(FIXTURES / "class.model") as archive:
+def edited(tmp_path, change, name="class"):
+    with zipfile.ZipFile(FIXTURES / f"{name}.model") as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     manifest = json.loads(files["model.json"])
     change(manifest, files)
@@ -67,6 +67,23 @@ def test_saving_changes_nothing_and_needs_no_other_file(proteins, tmp_path, writ
 def test_an_unsound_model_is_refused(tmp_path, change, cause):
     with pytest.raises(pf.ModelError, match=rf"edited\.model: .*{cause}"):
         pf.load(edited(tmp_path, change))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda block: block.update(dilation=-1),
+        lambda block: block.update(dilation=10**30),
+        lambda block: block.update(window=block["mix"]),
+        lambda block: block.update(chain=block["window"]),
+        lambda block: block.update(bias=block["mix"]),
+        lambda block: block.update(mix=None),
+    ],
+)
+def test_an_unsound_network_is_refused(tmp_path, change):
+    path = edited(tmp_path, lambda m, _: change(m["model"]["predictor"]["blocks"][0]), "network")
+    with pytest.raises(pf.ModelError, match="damaged"):
+        pf.load(path)
 
 
 def test_a_changed_byte_is_noticed_or_harmless(write):

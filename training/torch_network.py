@@ -57,7 +57,7 @@ class TorchNetwork(nn.Module):
 
 
 def export(network: TorchNetwork, evidence: str, model: str | None) -> plain.Network:
-    """The same network for NumPy, in half precision."""
+    """The same network as plain arrays, in half precision."""
 
     def half(tensor: torch.Tensor) -> NDArray[np.float16]:
         return np.ascontiguousarray(tensor.detach().numpy(), np.float16)

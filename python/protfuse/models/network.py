@@ -1,4 +1,4 @@
-"""A small convolutional network for secondary structure, run with NumPy alone."""
+"""A small convolutional network for secondary structure, run without PyTorch."""
 
 import functools
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from protfuse import parallel
+from protfuse import _core, parallel
 from protfuse.alphabet import USUAL_REDUCTION, decode_states, encode
 from protfuse.models.result import States, softmax
 from protfuse.protein import Protein
@@ -48,17 +48,12 @@ class Block:
     mix: Weights
 
     @functools.cached_property
-    def _single(self) -> list[Activations]:
-        return [np.ascontiguousarray(weights, np.float32) for weights in (self.window, self.mix)]
+    def _single(self) -> tuple[Activations | None, ...]:
+        stored = (self.window, self.bias, self.chain, self.mix)
+        return tuple(w if w is None else np.array(w, np.float32, order="C") for w in stored)
 
-    def __call__(self, x: Activations) -> Activations:
-        (window, mix), normal, reach = self._single, _normalised(x), self.dilation
-        before, hidden, after = np.split(normal @ window, 3, axis=1)
-        bias = self.bias if self.chain is None else self.bias + normal.mean(axis=0) @ self.chain
-        hidden = hidden + bias.astype(np.float32)
-        hidden[reach:] += before[:-reach]
-        hidden[:-reach] += after[reach:]
-        return np.asarray(x + np.maximum(hidden, 0, out=hidden) @ mix)
+    def add_to(self, x: Activations, backend: str) -> None:
+        _core.add_block(x, self.dilation, self._single, backend)
 
 
 @dataclass
@@ -73,8 +68,9 @@ class Network:
 
     def run(self, protein: Protein) -> States:
         x = inputs(protein, self.evidence) @ self.entry.astype(np.float32)
+        backend = parallel.backend()
         for block in self.blocks:
-            x = block(x)
+            block.add_to(x, backend)
         probabilities = softmax(_normalised(x) @ self.exit + self.exit_bias)
         return States(decode_states(probabilities.argmax(axis=1)), probabilities)
 

@@ -42,7 +42,8 @@ PARTS: dict[str, type] = {
     "residue_svm": ResidueSvm,
     "residue_features": ResidueFeatures,
 }
-_DAMAGE = (*UNREADABLE, ValueError, TypeError, LookupError, AttributeError, RuntimeError)
+_BAD_VALUES = (ValueError, TypeError, OverflowError)
+_DAMAGE = (*UNREADABLE, *_BAD_VALUES, LookupError, AttributeError, RuntimeError)
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:

@@ -2,6 +2,7 @@
 
 mod descriptors;
 mod files;
+mod network;
 mod runtime;
 mod structure;
 
@@ -14,6 +15,7 @@ mod _core {
     use crate::{
         descriptors::extract,
         files::{format_rows, read_pssm_files, scan_pssm},
+        network::add_block,
         runtime::{RecordError, backends},
         structure::{filter_states, matches, sov, windows},
     };
