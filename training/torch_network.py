@@ -110,7 +110,8 @@ def predict(network: TorchNetwork, inputs: NDArray[np.floating]) -> NDArray[np.f
 
 def q3(network: TorchNetwork, examples: Sequence[Example]) -> float:
     right = sum((y * np.eye(3)[predict(network, x).argmax(1)]).sum() for x, y in examples)
-    return float(100 * right / sum(y.sum() for _, y in examples))
+    # Targets are in half precision, which cannot count past 2,048.
+    return float(100 * right / sum(y.sum(dtype=float) for _, y in examples))
 
 
 def train(
