@@ -66,7 +66,7 @@ def time_to_stop(*arguments: object) -> float:
 def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument(
-        "--million-predictions", action="store_true", help="takes 90 minutes on two cores"
+        "--million-predictions", action="store_true", help="takes hours on two cores"
     )
     args = parser.parse_args()
     print(machine())
