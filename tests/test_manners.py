@@ -58,8 +58,16 @@ def test_threads_are_not_multiplied_by_blas_or_joblib():
     assert counts == [1, 1]
 
 
+@pytest.fixture
+def heeding_ctrl_c():
+    """A job that a script starts in the background inherits an ignored SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @posix_only
-def test_ctrl_c_stops_a_kernel_long_before_its_end():
+def test_ctrl_c_stops_a_kernel_long_before_its_end(heeding_ctrl_c):
     """The signal comes from a Python thread, which shows that the interpreter is released too."""
     matrices, out = [np.full((100_000, 20), 0.5)] * 2000, np.zeros((2000, 8000))
     kernel = f"[{for_rust(pf.Descriptor('pssm.trigram'))}]"
@@ -76,7 +84,7 @@ def test_ctrl_c_stops_a_kernel_long_before_its_end():
 
 @posix_only
 @pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_a_stopped_run_leaves_nothing_under_the_final_name(tmp_path, sent):
+def test_a_stopped_run_leaves_nothing_under_the_final_name(heeding_ctrl_c, tmp_path, sent):
     command = [*COMMAND, "extract", "-", "-d", "seq.dpc", "-o", tmp_path / "x.tsv"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdin.write(fasta_text(random_sequences(25_000, 40)).encode())
